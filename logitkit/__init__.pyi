@@ -2,16 +2,11 @@
 
 from .analysis.bins import binned_residuals, empirical_logits, hosmer_lemeshow
 from .analysis.bootstrap import bootstrap
-from .analysis.calibration import brier, calibration, decision_curve, log_loss
-from .analysis.classification import confusion
 from .analysis.conditions import influence, vif
 from .analysis.contrasts import contrast, typical
-from .analysis.curves import precision_recall, roc
-from .analysis.cutpoints import best_threshold, thresholds
 from .analysis.effects import divide_by_4, odds_ratio, shift
 from .analysis.inference import anova, cluster_robust, lrt
 from .analysis.marginal import marginal_effects
-from .analysis.odds import compare_groups, logistic, logit, odds, probability, two_way
 from .analysis.permutation import permute
 from .analysis.profile import profile
 from .analysis.selection import compare, entropy_table
@@ -22,6 +17,11 @@ from .data.datasets import load
 from .data.reader import read
 from .errors import LogitkitError
 from .model.fitting import fit
+from .scoring.calibration import brier, calibration, decision_curve, log_loss
+from .scoring.classification import confusion
+from .scoring.curves import precision_recall, roc
+from .scoring.cutpoints import best_threshold, thresholds
+from .scoring.odds import compare_groups, logistic, logit, odds, probability, two_way
 
 __all__ = [
     "LogitkitError",

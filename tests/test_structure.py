@@ -9,13 +9,16 @@ import pytest
 import logitkit as lk
 
 ROOT = Path(__file__).parents[1]
-SHARED = {"errors", "display", "paths", "progress"}
+SHARED = {"arguments", "errors", "display", "paths", "progress"}
 MAY_IMPORT = {
     "data": set(),
-    "model": set(),
-    "analysis": {"model"},
-    "plots": {"analysis", "model"},
-    "practice": {"analysis", "model", "data"},
+    "formula": set(),
+    "solver": {"formula"},
+    "model": {"formula", "solver"},
+    "scoring": {"formula", "model"},
+    "analysis": {"formula", "model", "scoring", "solver"},
+    "plots": {"formula", "model", "scoring", "analysis"},
+    "practice": {"data", "model", "scoring", "analysis"},
     "building": {"plots", "model"},
     "grading": {"practice", "data"},
 }

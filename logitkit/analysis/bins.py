@@ -9,8 +9,8 @@ from scipy.special import chdtrc
 
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
+from logitkit.formula.columns import column, plain, standard
 from logitkit.model.adapt import as_model
-from logitkit.model.columns import column, plain, standard
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
 from logitkit.model.wald import critical_value

@@ -11,12 +11,12 @@ from logitkit.analysis.randomness import MAX_REPS, check_count, generator
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
 from logitkit.model.adapt import as_model
-from logitkit.model.basis import NotUnique
 from logitkit.model.fitted import Model
-from logitkit.model.likelihood import maximise
-from logitkit.model.newton import Batch
 from logitkit.model.wald import critical_value
 from logitkit.progress import batches
+from logitkit.solver.basis import NotUnique
+from logitkit.solver.maximum import maximise
+from logitkit.solver.newton import Batch
 
 __all__ = ["bootstrap"]
 

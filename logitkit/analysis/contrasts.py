@@ -11,8 +11,8 @@ import pandas as pd
 
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, suggestion
+from logitkit.formula.columns import plain, standard
 from logitkit.model.adapt import as_model
-from logitkit.model.columns import plain, standard
 from logitkit.model.fitted import Model
 from logitkit.model.wald import critical_value
 

@@ -10,8 +10,8 @@ from scipy.special import expit, logit
 from logitkit.analysis.summary import tidy
 from logitkit.display import table
 from logitkit.errors import LogitkitError, suggestion
+from logitkit.formula.design import Factor, Term
 from logitkit.model.adapt import as_model
-from logitkit.model.design import Factor, Term
 from logitkit.model.fitted import Model
 
 __all__ = ["divide_by_4", "odds_ratio", "shift"]

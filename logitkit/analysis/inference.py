@@ -9,8 +9,8 @@ from scipy.special import chdtrc
 
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
+from logitkit.formula.columns import per_row, standard
 from logitkit.model.adapt import as_model
-from logitkit.model.columns import per_row, standard
 from logitkit.model.comparing import require_plain, require_same_rows
 from logitkit.model.fitted import Model
 from logitkit.model.wald import wald

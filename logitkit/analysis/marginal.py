@@ -13,9 +13,9 @@ from logitkit.analysis.contrasts import check_predictors, levels_of
 from logitkit.analysis.effects import compared
 from logitkit.display import table
 from logitkit.errors import LogitkitError
+from logitkit.formula.columns import standard
+from logitkit.formula.design import Factor
 from logitkit.model.adapt import as_model
-from logitkit.model.columns import standard
-from logitkit.model.design import Factor
 from logitkit.model.fitted import Model
 from logitkit.model.wald import wald
 

@@ -9,12 +9,12 @@ import pandas as pd
 from logitkit.analysis.randomness import MAX_REPS, check_count, each_trial, generator
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, suggestion
+from logitkit.formula.design import Design
 from logitkit.model.adapt import as_model
-from logitkit.model.basis import find_basis
 from logitkit.model.comparing import require_plain
-from logitkit.model.design import Design
-from logitkit.model.newton import Batch, Rows, newton
 from logitkit.progress import batches
+from logitkit.solver.basis import find_basis
+from logitkit.solver.newton import Batch, Rows, newton
 
 __all__ = ["permute"]
 

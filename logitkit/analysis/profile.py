@@ -8,11 +8,11 @@ import pandas as pd
 from logitkit.display import table
 from logitkit.errors import LogitkitError, suggestion
 from logitkit.model.adapt import as_model
-from logitkit.model.firth import highest_peak
 from logitkit.model.fitted import Model
-from logitkit.model.newton import Solution
 from logitkit.model.wald import critical_value, two_sided
 from logitkit.progress import batches
+from logitkit.solver.firth import highest_peak
+from logitkit.solver.newton import Solution
 
 __all__ = ["profile"]
 

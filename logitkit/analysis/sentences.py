@@ -12,9 +12,9 @@ from logitkit.analysis.contrasts import levels_of
 from logitkit.analysis.effects import INSTEAD, estimates, find, is_comparison, obstacle, short_name
 from logitkit.display import Result
 from logitkit.errors import LogitkitError, listing
+from logitkit.formula.columns import standard
+from logitkit.formula.design import Factor
 from logitkit.model.adapt import as_model
-from logitkit.model.columns import standard
-from logitkit.model.design import Factor
 from logitkit.model.fitted import Model
 
 __all__ = ["explain"]

@@ -9,8 +9,8 @@ from logitkit.analysis.profile import profile_columns
 from logitkit.display import table
 from logitkit.errors import LogitkitError, suggestion
 from logitkit.model.adapt import as_model
-from logitkit.model.curve import expit
 from logitkit.model.wald import critical_value, wald
+from logitkit.solver.curve import expit
 
 __all__ = ["glance", "predict", "tidy"]
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from logitkit.analysis.calibration import brier, log_loss
-from logitkit.analysis.curves import roc
 from logitkit.analysis.randomness import check_count, each_trial, generator
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, listing
-from logitkit.model.columns import column, standard
+from logitkit.formula.columns import column, standard
+from logitkit.formula.design import learn_design
 from logitkit.model.comparing import named_models, require_same_rows
-from logitkit.model.design import learn_design
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import estimate
-from logitkit.model.newton import Batch
 from logitkit.progress import batches
+from logitkit.scoring.calibration import brier, log_loss
+from logitkit.scoring.curves import roc
+from logitkit.solver.newton import Batch
 
 __all__ = ["cross_validate", "split"]
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from logitkit.display import Result, table
-from logitkit.model.basis import Basis
-from logitkit.model.curve import expit
-from logitkit.model.design import Design
-from logitkit.model.likelihood import Maximum, maximise
+from logitkit.formula.design import Design
 from logitkit.model.to_statsmodels import to_statsmodels
 from logitkit.model.wald import wald
+from logitkit.solver.basis import Basis
+from logitkit.solver.curve import expit
+from logitkit.solver.maximum import Maximum, maximise
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError
-from logitkit.model.columns import (
+from logitkit.formula.columns import (
     check_levels,
     check_not_numbers,
     column,
@@ -15,12 +15,12 @@ from logitkit.model.columns import (
     plain,
     standard,
 )
-from logitkit.model.design import Design, compute_on, learn_design
+from logitkit.formula.design import Design, compute_on, learn_design
+from logitkit.formula.parsing import Parsed, parse
+from logitkit.formula.response import code_response
 from logitkit.model.fitted import Model
-from logitkit.model.formula import Parsed, parse
-from logitkit.model.likelihood import Maximum, Separated, maximise, signed_rows
-from logitkit.model.response import code_response
-from logitkit.model.separation import describe_separation
+from logitkit.solver.maximum import Maximum, Separated, maximise, signed_rows
+from logitkit.solver.separation import describe_separation
 
 __all__ = ["fit"]
 

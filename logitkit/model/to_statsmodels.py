@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError
-from logitkit.model.columns import standard
-from logitkit.model.design import Factor
-from logitkit.model.expression import ALIAS
+from logitkit.formula.columns import standard
+from logitkit.formula.design import Factor
+from logitkit.formula.expression import ALIAS
 
 if TYPE_CHECKING:
     from logitkit.model.fitted import Model

@@ -8,9 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from numpy.typing import ArrayLike
 
-from logitkit.analysis.classification import Confusion
-from logitkit.analysis.curves import PrecisionRecall, Roc
-from logitkit.analysis.scores import pair
 from logitkit.errors import LogitkitError
 from logitkit.plots.canvas import (
     GUIDE,
@@ -24,6 +21,9 @@ from logitkit.plots.canvas import (
     spaced,
 )
 from logitkit.plots.style import EVENT, FITTED, HIGHLIGHT, NON_EVENT, OBSERVED, OUTCOMES, REFERENCE
+from logitkit.scoring.classification import Confusion
+from logitkit.scoring.curves import PrecisionRecall, Roc
+from logitkit.scoring.scores import pair
 
 _UNIT = (-0.02, 1.02)
 _CHOSEN: dict[str, Any] = {"color": HIGHLIGHT, "markersize": 8, "zorder": 5, "clip_on": False}

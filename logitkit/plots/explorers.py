@@ -15,14 +15,14 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from logitkit.analysis.classification import confusion
-from logitkit.analysis.curves import roc
 from logitkit.plots import classification
 from logitkit.plots.canvas import finish
 from logitkit.plots.effects import draw_outcomes
 from logitkit.plots.likelihood import OnePredictor, draw_surface
 from logitkit.plots.output import bundle
 from logitkit.plots.style import HIGHLIGHT
+from logitkit.scoring.classification import confusion
+from logitkit.scoring.curves import roc
 
 
 def _explore(

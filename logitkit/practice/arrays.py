@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitkit.analysis.classification import Confusion
 from logitkit.practice.form import wrong_type
 from logitkit.practice.verdict import Unreadable
+from logitkit.scoring.classification import Confusion
 
 #: The most numbers in one answer. The largest that a question can ask for is one a row.
 MOST_VALUES = 20_000

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from logitkit.analysis.odds import odds
 from logitkit.practice import Key, OddsRatio, Probability, RiskRatio, turn
+from logitkit.scoring.odds import odds
 
 
 @turn(Probability(), section="1.2")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from logitkit.analysis.odds import logistic, logit
 from logitkit.analysis.summary import predict
 from logitkit.model.fitted import Model
 from logitkit.practice import Choice, Difference, Key, Number, OddsRatio, Probability, turn
+from logitkit.scoring.odds import logistic, logit
 
 
 @turn(OddsRatio(), section="3.2")

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from logitkit.analysis.curves import precision_recall, roc
-from logitkit.analysis.cutpoints import thresholds
 from logitkit.analysis.summary import predict
 from logitkit.model.fitted import Model
 from logitkit.practice import Key, Number, Probability, turn
+from logitkit.scoring.curves import precision_recall, roc
+from logitkit.scoring.cutpoints import thresholds
 
 
 @turn(Probability(), section="7.1")

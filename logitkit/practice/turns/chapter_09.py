@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from logitkit.analysis.classification import Confusion
 from logitkit.analysis.summary import predict
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
 from logitkit.practice import Key, Number, OddsRatio, Probability, turn
+from logitkit.scoring.classification import Confusion
 
 
 @turn(OddsRatio(), section="9.3")

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.analysis.cutpoints import cut
-from logitkit.analysis.scores import pair
 from logitkit.display import table
 from logitkit.errors import LogitkitError
 from logitkit.model.wald import critical_value
+from logitkit.scoring.cutpoints import cut
+from logitkit.scoring.scores import pair
 
 __all__ = ["brier", "calibration", "decision_curve", "log_loss"]
 

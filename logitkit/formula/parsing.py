@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from logitkit.errors import LogitkitError, suggestion
-from logitkit.model.expression import ALIAS, CONSTANTS, Expression
+from logitkit.formula.expression import ALIAS, CONSTANTS, Expression
 
 _TOKEN = re.compile(
     r"""Q\(\s*(?P<quote>["'])(?P<quoted>.*?)(?P=quote)\s*\) | `(?P<ticked>[^`]*)`

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.model.columns import plain
+from logitkit.formula.columns import plain
 
 # Codings that say for themselves which value is the event: (other value, event).
 _OBVIOUS = [("0", "1"), ("false", "true"), ("no", "yes")]

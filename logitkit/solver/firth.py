@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from logitkit.model.curve import expit
-from logitkit.model.newton import Batch, Solution, newton
+from logitkit.solver.curve import expit
+from logitkit.solver.newton import Batch, Solution, newton
 
 # Rival peaks are a trait of small samples, so the search for them has a fixed budget.
 _SEARCH = 500_000  # starts times observations times the square of the number of coefficients

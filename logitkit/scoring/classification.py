@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.analysis.scores import pair
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.scoring.scores import pair
 
 __all__ = ["confusion"]
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.analysis.classification import CELLS, Confusion, Payoff, rates, total_payoff
-from logitkit.analysis.scores import Scores, pair
 from logitkit.display import Table
 from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.scoring.classification import CELLS, Confusion, Payoff, rates, total_payoff
+from logitkit.scoring.scores import Scores, pair
 
 __all__ = ["best_threshold", "thresholds"]
 

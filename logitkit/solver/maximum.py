@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from logitkit.errors import LogitkitError
-from logitkit.model.basis import Basis, find_basis
-from logitkit.model.curve import expit
-from logitkit.model.firth import firth, highest_peak, penalised_log_likelihood
-from logitkit.model.newton import Batch, Rows, Solution, newton
-from logitkit.model.separation import perfectly_predicted
+from logitkit.solver.basis import Basis, find_basis
+from logitkit.solver.curve import expit
+from logitkit.solver.firth import firth, highest_peak, penalised_log_likelihood
+from logitkit.solver.newton import Batch, Rows, Solution, newton
+from logitkit.solver.separation import perfectly_predicted
 
 
 class Separated(LogitkitError):

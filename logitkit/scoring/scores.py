@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from logitkit.errors import LogitkitError, listing
-from logitkit.model.response import code_response
+from logitkit.formula.response import code_response
 
 
 @dataclass(frozen=True, eq=False)

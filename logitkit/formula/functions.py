@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.model.columns import plain
+from logitkit.formula.columns import plain
 
 MAX_DEGREE = 30
 

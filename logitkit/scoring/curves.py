@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.analysis.cutpoints import Cuts, cut
-from logitkit.analysis.scores import pair
 from logitkit.display import Result
 from logitkit.model.wald import critical_value
+from logitkit.scoring.cutpoints import Cuts, cut
+from logitkit.scoring.scores import pair
 
 __all__ = ["precision_recall", "roc"]
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing
-from logitkit.model.columns import column, is_categorical, plain, standard
-from logitkit.model.expression import Expression
+from logitkit.formula.columns import column, is_categorical, plain, standard
+from logitkit.formula.expression import Expression
 
 MAX_LEVELS = 500
 MAX_COLUMNS = 1_000

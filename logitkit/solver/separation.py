@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from logitkit.errors import listing
-from logitkit.model.columns import plain
-from logitkit.model.design import Design, Term
+from logitkit.formula.columns import plain
+from logitkit.formula.design import Design, Term
 
 
 def perfectly_predicted(X: np.ndarray, signs: np.ndarray, intercept: bool) -> np.ndarray:

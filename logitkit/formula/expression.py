@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.model.functions import FUNCTIONS, LEARNING, ROW_BY_ROW
+from logitkit.formula.functions import FUNCTIONS, LEARNING, ROW_BY_ROW
 
 ALIAS = re.compile(r"\b_(\d+)_\b")
 CONSTANTS = {"TRUE": True, "FALSE": False, "True": True, "False": False, "None": None}

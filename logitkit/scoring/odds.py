@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from logitkit.display import table
 from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.model.columns import column, standard
-from logitkit.model.response import code_response
+from logitkit.formula.columns import column, standard
+from logitkit.formula.response import code_response
 from logitkit.model.wald import critical_value
 
 __all__ = ["compare_groups", "logistic", "logit", "odds", "probability", "two_way"]

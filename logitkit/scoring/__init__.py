@@ -1,0 +1,1 @@
+"""What follows from outcomes and probabilities alone, whichever model gave them."""

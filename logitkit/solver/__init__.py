@@ -1,0 +1,1 @@
+"""The numerical work behind a fit. It sees arrays alone, and only `logitkit.model` calls it."""
