@@ -122,7 +122,12 @@ def by_weight(template: Path, scratch: Path) -> list[str]:
     with Runner(course) as runner:
         for name in sorted(path.name for path in (template / "source").iterdir()):
             work = Work(template, name, "student").solve()
-            hand_in(course.root / "submitted", "student", f"{name}/{name}.ipynb", work.bytes())
+            hand_in(
+                course.root / "submitted",
+                "student",
+                f"{name}/assignment_{name}.ipynb",
+                work.bytes(),
+            )
             with Ledger(course, name) as ledger:
                 for _ in range(2):  # the first also waits for the warm parent
                     started = time.perf_counter()

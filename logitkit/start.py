@@ -24,12 +24,12 @@ def start(folder: Path, launch: bool) -> None:
         Whether to open JupyterLab at the first chapter. If so, this returns when that stops.
     """
     folder = folder.expanduser().resolve()
-    files = _course_files()
+    files = {_own_name(folder, file): COURSE / file for file in _course_files()}
     missing = [file for file in files if not os.path.lexists(folder / file)]
     try:
         for file in missing:
-            _copy(COURSE / file, folder / file)
-        changed = [file.as_posix() for file in files if _differs(COURSE / file, folder / file)]
+            _copy(files[file], folder / file)
+        changed = [file.as_posix() for file in files if _differs(files[file], folder / file)]
     except OSError as error:
         raise LogitkitError(
             f"Cannot write the course to {folder} ({error.strerror}). Name a folder that you "
@@ -51,6 +51,12 @@ def _course_files() -> list[Path]:
     found = [path for part in ("chapters", "exercises") for path in (COURSE / part).rglob("*")]
     files = sorted(path.relative_to(COURSE) for path in found if path.is_file())
     return [file for file in files if not any(part.startswith(".") for part in file.parts)]
+
+
+def _own_name(folder: Path, file: Path) -> Path:
+    """A learner whose assignment is `01_odds.ipynb` needs no `assignment_01_odds.ipynb` too."""
+    shorter = file.with_name(file.name.removeprefix("assignment_"))
+    return shorter if (folder / shorter).is_file() else file
 
 
 def _copy(source: Path, target: Path) -> None:

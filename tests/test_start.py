@@ -17,7 +17,7 @@ from logitkit import LogitkitError
 from logitkit.paths import COURSE
 from logitkit.start import start
 
-ASSIGNMENT = "exercises/01_odds/01_odds.ipynb"
+ASSIGNMENT = "exercises/01_odds/assignment_01_odds.ipynb"
 
 
 @pytest.fixture
@@ -47,6 +47,19 @@ def test_a_second_start_keeps_changes_and_restores_what_is_missing(folder, capsy
     assert (folder / ASSIGNMENT).read_text(encoding="utf-8") == "my work"
     assert (folder / "chapters/01_odds.ipynb").is_file()
     assert f'Kept your own version of "{ASSIGNMENT}"' in capsys.readouterr().out
+
+
+def test_an_assignment_under_its_folders_name_gets_no_blank_twin(folder, capsys):
+    worked = folder / "exercises/01_odds/01_odds.ipynb"
+    worked.parent.mkdir(parents=True)
+    worked.write_text("my work", encoding="utf-8")
+    start(folder, launch=False)
+    assert list(worked.parent.iterdir()) == [worked]
+    assert worked.read_text(encoding="utf-8") == "my work"
+    assert 'Kept your own version of "exercises/01_odds/01_odds.ipynb"' in capsys.readouterr().out
+    worked.rename(worked.with_name("first try.ipynb"))
+    start(folder, launch=False)
+    assert (folder / ASSIGNMENT).read_bytes() == (COURSE / ASSIGNMENT).read_bytes()
 
 
 def test_only_the_notebooks_that_we_copied_are_trusted(folder):

@@ -18,8 +18,8 @@ MAY_IMPORT = {
     "scoring": {"formula", "model"},
     "analysis": {"formula", "model", "scoring", "solver"},
     "plots": {"formula", "model", "scoring", "analysis"},
-    "practice": {"data", "model", "scoring", "analysis"},
-    "building": {"plots", "model"},
+    "practice": {"data", "model", "scoring", "analysis", "plots"},
+    "building": {"plots", "model", "practice", "grading"},
     "grading": {"practice", "data"},
 }
 UNIX_ONLY = {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}

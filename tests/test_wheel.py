@@ -43,4 +43,4 @@ def test_start_and_load_work_from_the_wheel_alone(unpacked, tmp_path):
     )
     assert f"{unpacked / 'logitkit' / '__init__.py'} 2700" in output.decode()
     assert (tmp_path / "mes cours dété/chapters/01_odds.ipynb").is_file()
-    assert (tmp_path / "mes cours dété/exercises/01_odds/01_odds.ipynb").is_file()
+    assert (tmp_path / "mes cours dété/exercises/01_odds/assignment_01_odds.ipynb").is_file()

@@ -10,6 +10,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from logitkit.errors import LogitkitError, suggestion
+from logitkit.grading.points import StatePoints
 
 
 def build_exercises(root: Path, only: str | None = None) -> None:
@@ -45,6 +46,7 @@ def _generate(course: str, name: str) -> None:
     converter = GenerateAssignment(
         coursedir=CourseDirectory(root=course, assignment_id=name), config=Config(no_gradebook)
     )
+    converter.preprocessors = [StatePoints, *converter.preprocessors]
     converter.log = logging.getLogger(__name__)
     try:
         converter.start()

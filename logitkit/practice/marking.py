@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from logitkit.errors import LogitkitError
-from logitkit.practice.assignment import Assignment, Grader
+from logitkit.practice.assignment import Assignment, Grader, _copied
 from logitkit.practice.verdict import Verdict
 
 
@@ -37,6 +37,10 @@ class Marker:
         finally:
             Assignment.grader = before
         self.work: Assignment = self._names["work"]
+
+    def names(self) -> dict[str, Any]:
+        """Give the set-up cell's names, with their own copy of the data, for a model answer."""
+        return _copied(self.work._set_up)
 
     def mark(self, test_cell: str, records: Mapping[str, Any]) -> Verdict:
         """Run one whole test cell, visible part and hidden, on the records by question name.

@@ -13,7 +13,8 @@ NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/[!.]*/*.ipynb")
 
 
 def read(name, folder="solutions", root=ROOT):
-    return nbformat.read(root / folder / name / f"{name}.ipynb", as_version=4)
+    (path,) = (root / folder / name).glob("*.ipynb")
+    return nbformat.read(path, as_version=4)
 
 
 def grade_id(cell):

@@ -44,12 +44,13 @@ def active_environment(monkeypatch):
 @pytest.mark.parametrize("name", NAMES)
 def test_solution_earns_all_blank_earns_none_and_a_mistake_costs_only_itself(name, tmp_path):
     shutil.copytree(ROOT / "solutions" / name, tmp_path / "source" / name)
+    stem = next((ROOT / "solutions" / name).glob("*.ipynb")).stem
     mistaken, messages = with_mistakes(name)
     handed_in = {"solved": read(name), "blank": read(name, "exercises"), "mistaken": mistaken}
     for student, notebook in handed_in.items():
         folder = tmp_path / "submitted" / student / name
         folder.mkdir(parents=True)
-        nbformat.write(notebook, folder / f"{name}.ipynb")
+        nbformat.write(notebook, folder / f"{stem}.ipynb")
 
     for step, student in [(GenerateAssignment, "."), (Autograde, "*")]:
         course = CourseDirectory(root=str(tmp_path), assignment_id=name, student_id=student)
@@ -58,7 +59,7 @@ def test_solution_earns_all_blank_earns_none_and_a_mistake_costs_only_itself(nam
     points = {grade_id(cell): cell.metadata.nbgrader.points for cell in autograded(read(name))}
     with Gradebook(course.db_url) as book:
         scores = {
-            student: {cell: book.find_grade(cell, name, name, student).score for cell in points}
+            student: {cell: book.find_grade(cell, stem, name, student).score for cell in points}
             for student in handed_in
         }
     assert scores["solved"] == points

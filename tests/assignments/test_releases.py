@@ -15,7 +15,7 @@ each_assignment = pytest.mark.parametrize("name", NAMES)
 
 def copy_source(name, root):
     shutil.copytree(ROOT / "solutions" / name, root / "solutions" / name)
-    return root / "solutions" / name / f"{name}.ipynb"
+    return next((root / "solutions" / name).glob("*.ipynb"))
 
 
 def test_every_release_has_a_source():
@@ -37,7 +37,7 @@ def test_release_is_not_stale(name, tmp_path):
 
 @each_assignment
 def test_release_holds_no_solution_hidden_test_or_rubric(name):
-    secret = r"(BEGIN|END) (SOLUTION|HIDDEN|MARK)|work\.mark|\bKey\b[.(]|Rubric|Model answer"
+    secret = r"(BEGIN|END) (SOLUTION|HIDDEN|MARK)|work\.mark|\bKey\b[.(]|Rubric|Working|\{\{"
     for cell in read(name, "exercises").cells:
         assert not re.search(secret, cell.source), cell.id
         assert not cell.get("outputs"), cell.id
@@ -58,12 +58,11 @@ def test_assignment_has_the_agreed_shape(name):
     assert all(is_solution(answer_cell(notebook, cell)) for cell in autograded(notebook))
     assert any("practice.Function(" in cell.source for cell in autograded(notebook))
     assert 1 <= len(manual(notebook)) <= 2
-    assert all("Rubric" in cell.source for cell in manual(notebook))
 
 
 @each_assignment
 def test_the_points_stated_are_the_points_awarded(name):
-    notebook, stated, total = read(name), None, 0
+    notebook, stated, total = read(name, "exercises"), None, 0
     for cell in notebook.cells:
         if heading := re.search(r"^#+ Question \d+.*\((\d+) point", cell.source, re.MULTILINE):
             stated = int(heading[1])

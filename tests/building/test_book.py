@@ -46,7 +46,7 @@ def test_each_assignment_is_a_download_of_the_students_version(book):
 
 def test_no_file_holds_a_solution_or_a_hidden_test(book):
     markers = re.compile(rb"BEGIN SOLUTION|HIDDEN TESTS|MARK SCHEME|@work\.mark")
-    assert markers.search((ROOT / "solutions/01_odds/01_odds.ipynb").read_bytes())
+    assert markers.search((ROOT / "solutions/01_odds/assignment_01_odds.ipynb").read_bytes())
     assert [p for p in book.rglob("*") if p.is_file() and markers.search(p.read_bytes())] == []
 
 

@@ -13,8 +13,8 @@ class Work:
 
     def __init__(self, course, assignment, student):
         self.name, self.student = assignment, student
-        self.notebook = master.read(Path(course, "release", assignment, f"{assignment}.ipynb"))
-        self.source = master.read(Path(course, "source", assignment, f"{assignment}.ipynb"))
+        self.notebook = master.read(next(Path(course, "release", assignment).glob("*.ipynb")))
+        self.source = master.read(next(Path(course, "source", assignment).glob("*.ipynb")))
         self.cells = self.notebook["cells"]
         self.set("student-id", f"student_id = {student!r}")
 

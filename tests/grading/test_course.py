@@ -34,7 +34,7 @@ def real(tmp_path_factory):
 def test_solution_earns_every_automatic_point(real, name):
     course, runner = real
     work = Work(course.root, name, "student-1").solve()
-    hand_in(course.root / "submitted", "student-1", f"{name}/{name}.ipynb", work.bytes())
+    hand_in(course.root / "submitted", "student-1", f"{name}/assignment_{name}.ipynb", work.bytes())
     with Ledger(course, name) as ledger:
         outcome, notebook = grade_one(course, ledger.master, runner, "student-1")
     assert (outcome.problem, outcome.flags, outcome.repairs) == ("", [], [])

@@ -13,7 +13,7 @@ from tests.hub.server import PAGE, ROOT
 pytestmark = pytest.mark.hub
 
 NAME = "01_odds"
-NOTEBOOK = f"exercises/{NAME}/{NAME}.ipynb"
+NOTEBOOK = f"exercises/{NAME}/assignment_{NAME}.ipynb"
 
 
 def documented(start):
@@ -34,7 +34,7 @@ def hand_in(student, answers):
 
 def mark(teacher, student, comment):
     """Give every written answer 1 point, as Formgrader's page does."""
-    work = teacher.api("GET", f"formgrader/api/submitted_notebooks/{NAME}/{NAME}")
+    work = teacher.api("GET", f"formgrader/api/submitted_notebooks/{NAME}/assignment_{NAME}")
     which = {"submission_id": next(w["id"] for w in work if w["student"] == student.name)}
     for grade in teacher.api("GET", "formgrader/api/grades", params=which):
         if grade["needs_manual_grade"]:
@@ -47,13 +47,13 @@ def mark(teacher, student, comment):
 @pytest.fixture(scope="module", autouse=True)
 def whole_round(teacher, one, two):
     """One gets all 20 automatic points. Two tries to copy the solutions while being graded."""
-    source = json.loads((ROOT / f"solutions/{NAME}/{NAME}.ipynb").read_bytes())
+    source = json.loads((ROOT / f"solutions/{NAME}/assignment_{NAME}.ipynb").read_bytes())
     right = {
         cell["id"]: "".join(line for line in cell["source"] if "###" not in line)
         for cell in source["cells"]
         if cell["id"].endswith("-answer")
     }
-    peek = f"open('{teacher.home}/logistic/source/{NAME}/{NAME}.ipynb').read()"
+    peek = f"open('{teacher.home}/logistic/source/{NAME}/assignment_{NAME}.ipynb').read()"
     teacher.do(documented("nbgrader release_assignment"))
     hand_in(one, right | {"reply": "Placeholder answer of one."})
     first = {"denial-probability-answer": right["denial-probability-answer"]}
@@ -85,7 +85,7 @@ def test_each_student_gets_their_own_feedback_alone(one, two):
 
 
 def test_formgraders_own_button_confines_students_code(teacher, two):
-    graded = teacher.home / f"logistic/autograded/{two.name}/{NAME}/{NAME}.ipynb"
+    graded = teacher.home / f"logistic/autograded/{two.name}/{NAME}/assignment_{NAME}.ipynb"
     assert b"PermissionError" in graded.read_bytes()
     graded.unlink()
     button = f"formgrader/api/submission/{NAME}/{two.name}/autograde"
@@ -96,8 +96,8 @@ def test_formgraders_own_button_confines_students_code(teacher, two):
 def test_a_student_can_read_nothing_private(server, teacher, one, two):
     exchange = server.folder / "exchange/logistic"
     for path in [
-        teacher.home / f"logistic/source/{NAME}/{NAME}.ipynb",
-        teacher.home / f"logitkit/solutions/{NAME}/{NAME}.ipynb",
+        teacher.home / f"logistic/source/{NAME}/assignment_{NAME}.ipynb",
+        teacher.home / f"logitkit/solutions/{NAME}/assignment_{NAME}.ipynb",
         teacher.home / "logistic/gradebook.db",
         one.home / NOTEBOOK,
         exchange / "inbound",
@@ -107,7 +107,7 @@ def test_a_student_can_read_nothing_private(server, teacher, one, two):
     ]:
         assert path.exists()
         assert two.run(f"test -r {path}")[0] == 1, path
-    assert two.run(f"test -r {exchange}/outbound/{NAME}/{NAME}.ipynb")[0] == 0
+    assert two.run(f"test -r {exchange}/outbound/{NAME}/assignment_{NAME}.ipynb")[0] == 0
     assert one.name not in two.do("nbgrader list --inbound")
 
 

@@ -54,7 +54,9 @@ def test_work_is_timed_by_its_last_change_whatever_it_claims(submit, teacher, tw
 
 def test_a_link_to_the_solutions_is_not_followed(submit, teacher, two):
     folder = submit(two, "linked")
-    two.do(f"ln -s {teacher.home}/logistic/source/{NAME}/{NAME}.ipynb '{folder}/link.ipynb'")
+    two.do(
+        f"ln -s {teacher.home}/logistic/source/{NAME}/assignment_{NAME}.ipynb '{folder}/link.ipynb'"
+    )
     assert "not an ordinary file" in teacher.do(f"nbgrader collect {NAME}")
     assert (collected(teacher, two), collected(teacher, two, "link.ipynb")) == ("linked", None)
 
@@ -73,7 +75,7 @@ def test_one_damaged_submission_does_not_stop_the_rest(submit, teacher, one, two
 
 
 def test_a_renamed_notebook_is_refused_by_name(one):
-    one.do(f"cd exercises/{NAME} && mv {NAME}.ipynb mine.ipynb")
+    one.do(f"cd exercises/{NAME} && mv assignment_{NAME}.ipynb mine.ipynb")
     reply = one.press("submit", NAME)
-    one.do(f"cd exercises/{NAME} && mv mine.ipynb {NAME}.ipynb")
-    assert not reply["success"] and f"{NAME}.ipynb: MISSING" in reply["value"]
+    one.do(f"cd exercises/{NAME} && mv mine.ipynb assignment_{NAME}.ipynb")
+    assert not reply["success"] and f"assignment_{NAME}.ipynb: MISSING" in reply["value"]
