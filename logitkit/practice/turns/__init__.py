@@ -9,7 +9,10 @@ from typing import Any
 from logitkit.practice.form import Form
 from logitkit.practice.key import Key
 from logitkit.practice.question import Question
+from logitkit.practice.turns import names
 from logitkit.practice.verdict import Verdict
+
+names.watch()
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ def turn(form: Form, section: str) -> Callable[[Callable[..., Key]], Turn]:
 
 def check(chapter: int, name: str, *given: Any) -> Verdict:
     """Check your answer to a "Your turn" exercise. It never stops the notebook.
+
+    Names that the notebook had before this cell get their values back when the cell ends.
 
     Parameters
     ----------

@@ -44,7 +44,7 @@ def p_complication() -> Key:
 
 @turn(OddsRatio(), section="1.6")
 def agree_vs_disagree(gss: pd.DataFrame) -> Key:
-    p = gss.groupby("tech_easy")["aidrive_comfort"].mean()
+    p = gss.groupby("tech_easy", observed=True)["aidrive_comfort"].mean()
     return Key(
         odds(p["Agree"]) / odds(p["Disagree"]),
         risk_ratio_for_odds_ratio=p["Agree"] / p["Disagree"],
@@ -63,6 +63,11 @@ def risk_ratio() -> Key:
         new_risk / 0.3,
         odds_ratio_for_risk_ratio=3,
         new_risk=(new_risk, "That is the risk on the new drug. Divide it by the old risk."),
+        multiplied_risk=(
+            3 * 0.3,
+            "That multiplies the risk by the odds ratio, which multiplies odds. Turn the risk into "
+            "odds first, and end by dividing the new risk by the old.",
+        ),
         odds_over_risk=(new_odds / 0.3, "Turn the new odds back into a risk before you divide."),
     )
 
@@ -70,8 +75,8 @@ def risk_ratio() -> Key:
 @turn(OddsRatio(), section="1.8")
 def women_vs_men(voters: pd.DataFrame) -> Key:
     yes = voters["vote"] == "Y"
-    crude = yes.groupby(voters["sex"]).mean()
-    p = yes[voters["education"] == "S"].groupby(voters["sex"]).mean()
+    crude = yes.groupby(voters["sex"], observed=True).mean()
+    p = yes[voters["education"] == "S"].groupby(voters["sex"], observed=True).mean()
     return Key(
         odds(p["F"]) / odds(p["M"]),
         risk_ratio_for_odds_ratio=p["F"] / p["M"],

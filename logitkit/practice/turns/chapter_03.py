@@ -82,15 +82,15 @@ def foreign_risk(fraud_model: Model) -> Key:
 @turn(Difference(), section="3.7")
 def smoking_points(heart_model: Model) -> Key:
     men = heart_model.data
-    smokes, never = (predict(heart_model, men.assign(smk=s))["probability"] for s in (1, 0))
+    smoked, never = (predict(heart_model, men.assign(smk=s))["probability"] for s in (1, 0))
     b, p = heart_model.coef["smk"], heart_model.fitted
     crude = men.groupby("smk")["chd"].mean()
     return Key(
-        (smokes - never).mean(),
+        (smoked - never).mean(),
         divided_by_4=(b / 4, "That is the divide-by-4 bound, which is loose for a rare event."),
         crude_for_adjusted=(
             crude[1] - crude[0],
-            "That compares the actual smokers with the others. Predict for every man both ways.",
+            "That compares the men who had smoked with the rest. Predict for each man both ways.",
         ),
         slope_for_category=(
             (b * p * (1 - p)).mean(),
