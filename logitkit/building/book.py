@@ -21,10 +21,9 @@ from logitkit.errors import LogitkitError
 from logitkit.model.fitted import Model
 
 ASSIGNMENT = re.compile(r"(?<!\[)`(exercises/[\w-]+/[\w-]+\.ipynb)`")
-NOTES = {
-    "turn": "Run this cell in the notebook to have your own answer checked.",
-    "explorer": "In the notebook this figure has sliders. Here it shows where they start.",
-}
+# JupyterLab finds a section by the id of the cell that opens it. Here that id becomes a label.
+SECTION_LINK = re.compile(r"\]\([\w.-]*#cell-id=(section-\d+-\d+)\)")
+IN_NOTEBOOK = "Run this cell in the notebook to have your own answer checked."
 
 
 def build_book(root: Path, out: Path) -> None:
@@ -43,6 +42,7 @@ def build_book(root: Path, out: Path) -> None:
         source = Path(scratch, "source").resolve()
         shutil.copytree(site.ASSETS / "book", source)
         site.copy_maths(source / "static/maths")
+        site.copy_explorers(source / "static/explorers")
         _write_chapters(root, chapters, source)
         _write_reference(source / "reference")
         pages = sorted(path.stem for path in source.glob("chapters/*.md"))
@@ -55,6 +55,8 @@ def _write_chapters(root: Path, chapters: list[site.Chapter], source: Path) -> N
     # Notebooks are left out, so that the book holds only those that are written below.
     left_out = shutil.ignore_patterns(".*", "*.ipynb")
     shutil.copytree(root / "chapters", source / "chapters", ignore=left_out)
+    for page in (source / "chapters").glob("*.md"):
+        page.write_text(_with_labels(page.read_text(encoding="utf-8")), encoding="utf-8")
 
     def download(mention: re.Match) -> str:
         name = mention[1]
@@ -67,24 +69,24 @@ def _write_chapters(root: Path, chapters: list[site.Chapter], source: Path) -> N
     for chapter in chapters:
         for cell in chapter.notebook.cells:
             if cell.cell_type == "markdown":
-                cell.source = ASSIGNMENT.sub(download, cell.source)
+                cell.source = _with_labels(ASSIGNMENT.sub(download, cell.source))
+                if cell.get("id", "").startswith("section-"):
+                    cell.source = f"({cell.id})=\n{cell.source}"
             elif cell.cell_type == "code":
                 _for_reading(cell)
         nbformat.write(chapter.notebook, source / f"chapters/{chapter.name}.ipynb")
+
+
+def _with_labels(markdown: str) -> str:
+    return SECTION_LINK.sub(r"](#\1)", markdown)
 
 
 def _for_reading(cell: nbformat.NotebookNode) -> None:
     """Reword the outputs that make sense only beside a running kernel."""
     for position, output in enumerate(cell.outputs):
         if output.get("data", {}).get("text/plain", "").startswith("No answer yet."):
-            cell.outputs[position] = _note("turn")
-    if "plots.explore_" in cell.source:
-        cell.outputs.append(_note("explorer"))
-
-
-def _note(name: str) -> nbformat.NotebookNode:
-    html = f'<p class="in-notebook">{NOTES[name]}</p>'
-    return nbformat.v4.new_output("display_data", {"text/html": html})
+            html = f'<p class="in-notebook">{IN_NOTEBOOK}</p>'
+            cell.outputs[position] = nbformat.v4.new_output("display_data", {"text/html": html})
 
 
 def _write_reference(folder: Path) -> None:

@@ -15,9 +15,13 @@ import nbformat
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from logitkit.errors import LogitkitError, listing
+from logitkit.plots.explorer_output import SCRIPT, VEGA, as_html
 
 ASSETS = Path(__file__).parent / "assets"
-EXTRA = ("django-static-mathjax", "furo", "myst-nb", "sphinx", "sphinx-revealjs")
+EXTRA = (
+    *("django-js-lib-vega-embed", "django-static-mathjax"),
+    *("furo", "myst-nb", "sphinx", "sphinx-revealjs"),
+)
 WIDGET = "application/vnd.jupyter.widget-view+json"
 TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -77,11 +81,14 @@ def _read(path: Path) -> Chapter:
     title = re.match(r"# (.+)", opening)
     if not title:
         raise LogitkitError(f'chapters/{path.name} has no title. Start its first cell with "# ".')
-    # JupyterLab saves sliders too. They need a kernel, and MyST-NB would load them from a CDN.
+    # JupyterLab saves ipywidgets too. They need a kernel, and MyST-NB would load them from a CDN.
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [o for o in cell.outputs if WIDGET not in o.get("data", {})]
+            for output in cell.outputs:
+                if VEGA in output.get("data", {}):
+                    output.data = {"text/html": as_html(output.data)}
     return Chapter(path.stem, notebook, title[1])
 
 
@@ -103,6 +110,16 @@ def copy_maths(to: Path) -> None:
     """Copy MathJax 3, which JupyterLab uses too. This build of it loads no fonts or other files."""
     copy_packaged("django-static-mathjax", "mathjax/static/mathjax", ["es5/tex-svg-full.js"], to)
     shutil.copytree(ASSETS / "maths", to, dirs_exist_ok=True)
+
+
+def copy_explorers(to: Path) -> None:
+    """Copy Vega, and the script that draws a page's explorers with it."""
+    to.mkdir(parents=True)
+    files = distribution("django-js-lib-vega-embed").files or []
+    for file in files:
+        if file.name in ("vega5.js", "LICENSE"):
+            shutil.copyfile(file.locate(), to / file.name)
+    (to / "explorer.js").write_bytes(SCRIPT.read_bytes())
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from logitkit.building import site
 from logitkit.errors import LogitkitError
 
 SHOWN = ("slide", "subslide", "fragment")
+FIGURES = ("<img", '<div class="explorer"')
 REVEAL = ["dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js"]
 
 
@@ -47,6 +48,7 @@ def build_slides(root: Path, out: Path) -> None:
     with site.publishing(out, "slides") as built:
         shutil.copytree(site.ASSETS / "slides", built / "static")
         site.copy_maths(built / "static/maths")
+        site.copy_explorers(built / "static/explorers")
         folder = "sphinx_revealjs/_static/revealjs"
         site.copy_packaged("sphinx-revealjs", folder, REVEAL, built / "static/reveal")
         for chapter, slides in decks:
@@ -78,7 +80,7 @@ def slides_of(chapter: site.Chapter) -> list[Slide]:
         if _kind(cell) != "fragment" or not slides:
             slides.append(Slide(_inline(title), _inline(subtitle)))
         # A figure gets the whole slide, and whatever was printed with it goes to the speaker.
-        figures = [output for output in outputs if output.startswith("<img")]
+        figures = [output for output in outputs if output.startswith(FIGURES)]
         slides[-1].parts.append(html + Markup().join(figures or outputs))
         printed = [output for output in outputs if figures and output not in figures]
         slides[-1].notes += Markup().join(printed) + _notes(cells, position)

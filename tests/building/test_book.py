@@ -35,8 +35,19 @@ def test_what_needs_a_kernel_says_so(book):
     page = parsed(book / "chapters/02_model.html").article.text
     assert "No answer yet" not in page
     assert page.count("to have your own answer checked") == page.count("Worked answer")
-    assert page.count("this figure has sliders") == page.count("plots.explore_") > 0
     assert "Not right." in parsed(book / "chapters/00_start_here.html").article.text
+
+
+def test_a_link_that_names_a_section_leads_to_its_heading(book):
+    followed = 0
+    for path in book.glob("chapters/*.html"):
+        for link in parsed(path).article.select("a.reference.internal"):
+            if named := re.search(r"\d+\.\d+", link.text):
+                page, anchor = link["href"].split("#")
+                section = parsed(path.with_name(page or path.name)).find(id=anchor)
+                assert section.h2.text.split()[0] == named[0]
+                followed += 1
+    assert followed > 140
 
 
 def test_each_assignment_is_a_download_of_the_students_version(book):

@@ -103,6 +103,16 @@ def test_a_page_of_the_book_reads_well(page, book, name, width, scheme):
     assert serious_findings(page) == []
 
 
+@pytest.mark.parametrize("width", [1280, 1340, 1400])
+@each(CHAPTERS)
+def test_no_code_scrolls_sideways_on_a_laptop(page, book, path, width):
+    visit(page, book / f"chapters/{path.stem}.html", (width, 720))
+    page.evaluate("document.querySelectorAll('details').forEach((answer) => answer.open = true)")
+    too_wide = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.innerText)"
+    assert page.locator(".cell_input pre, details pre").evaluate_all(too_wide) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_search_finds_a_chapter_and_a_function_and_leaves_the_maths_whole(page, book):
     for query, link in (("cluster_robust", "reference/lk.html"), ("odds", "01_odds.html")):
         visit(page, book / "index.html")

@@ -40,6 +40,18 @@ def unsupported(prose, outputs, nearby=None):
     ]
 
 
+def quotes(prose, number):
+    """Whether the words of `prose` give `number`: exactly, or to two digits or more."""
+    prose = FENCED.sub(" ", GIVEN.sub(" ", prose)).replace("−", "-")
+    if number == int(number) and re.search(rf"(?<![\d.]){int(number)}(?!\.?\d)", prose):
+        return True
+    return any(
+        len(quoted["digits"].replace(".", "").lstrip("0")) > 1
+        and _agrees(quoted, {Decimal(number)})
+        for quoted in _QUOTED.finditer(prose)
+    )
+
+
 def _values(outputs):
     return {
         Decimal(number.replace(",", "").rstrip("%")) / (100 if number.endswith("%") else 1)

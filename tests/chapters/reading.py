@@ -68,6 +68,10 @@ class Exercise:
     folded: str
 
     @property
+    def name(self):
+        return self.check.split('"')[1]
+
+    @property
     def answer(self):
         return "\n".join(code for kind, code in FENCED.findall(self.folded) if kind == "python")
 

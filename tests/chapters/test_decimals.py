@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.chapters.decimals import GIVEN, unsupported
+from tests.chapters.decimals import GIVEN, quotes, unsupported
 from tests.chapters.reading import (
     CHAPTERS,
     cells,
@@ -64,6 +64,12 @@ def test_whatever_is_marked_as_given_is_quoted(path):
 )
 def test_the_rule_itself(prose, expected):
     assert unsupported(prose, "0.54504 -0.631244 9.48e-07 1984.34") == expected
+
+
+def test_an_answer_must_give_its_number_in_words_and_not_only_in_code():
+    assert quotes("He has 2.04 times the odds.", 2.0391) and quotes("It wins 3 folds.", 3)
+    assert not quotes("About twice, or 2.1.\n```python\nratio = 2.04\n```", 2.0391)
+    assert not quotes("It wins 13 folds, or 0.3 of them.", 3)
 
 
 def test_a_short_figure_must_come_from_its_own_section():

@@ -1,6 +1,7 @@
 """What can be checked by reading a chapter as it is stored."""
 
 import re
+from functools import cache
 from urllib.parse import urlparse
 
 from tests.chapters.decimals import SECTIONS
@@ -22,6 +23,7 @@ from tests.chapters.reading import (
 ENDING = ["Common mistakes", "Recap", "Terms", "Further reading"]
 
 
+@cache
 def prose(path):
     return "\n\n".join(without_code(cell.source) for cell in cells(read(path), "markdown"))
 
@@ -63,6 +65,12 @@ def test_code_cells_are_short(path):
 
 
 @each(CHAPTERS)
+def test_worked_answers_keep_to_the_line_length_that_the_book_has_room_for(path):
+    lines = [line for exercise in exercises(read(path)) for line in exercise.answer.splitlines()]
+    assert [line for line in lines if len(line) > 100] == []  # ruff sees to the code cells
+
+
+@each(CHAPTERS)
 def test_every_figure_has_alt_text(path):
     figures = [output for output in outputs(path) if is_figure(output)]
     assert figures
@@ -100,12 +108,30 @@ def test_links_resolve(path):
     links = [urlparse(target) for target in re.findall(r"\]\(([^)]*)\)", prose(path))]
     local = [link for link in links if not link.scheme]
     assert [link.path for link in local if not (path.parent / link.path).is_file()] == []
-    # JupyterLab and the book spell a heading's anchor differently, so no anchor works in both.
-    assert [link.fragment for link in local if link.fragment] == []
     for text, number in re.findall(r"\[(?:[Cc]hapter|[Ss]ection) (\d)[^]]*\]\((\d\d)", prose(path)):
         assert int(text) == int(number)
     for assignment in re.findall(r"exercises/\w+/\w+\.ipynb", path.read_text(encoding="utf-8")):
         assert (ROOT / assignment).is_file()
+
+
+@each(CHAPTERS)
+def test_the_cell_that_opens_a_section_has_the_sections_id(path):
+    for cell in read(path).cells:
+        opens = cell.cell_type == "markdown" and re.match(r"## (\d+)\.(\d+) ", cell.source)
+        expected = f"section-{opens[1]}-{opens[2]}" if opens else None
+        assert (cell.id if cell.id.startswith("section-") else None) == expected
+
+
+@each([*CHAPTERS, ROOT / "chapters/appendix.md"])
+def test_a_link_that_names_a_section_leads_to_it(path):
+    text = prose(path) if path in CHAPTERS else path.read_text(encoding="utf-8")
+    for words, target in re.findall(r"\[([^]]*)\]\((?!http)([^)]*)\)", text):
+        if named := re.search(r"(\d+)\.(\d+)", words):
+            chapter = CHAPTERS[int(named[1])]
+            assert target == f"{chapter.name}#cell-id=section-{named[1]}-{named[2]}"
+            assert named[0] in [title.split()[0] for title in headings(chapter, 2)]
+        else:
+            assert "#" not in target
 
 
 @each(CHAPTERS)

@@ -1,4 +1,4 @@
-"""The style, the stored form of a figure, and the explorers."""
+"""The style, and the stored form of a figure."""
 
 from base64 import b64decode
 from io import BytesIO
@@ -13,7 +13,7 @@ from PIL import Image
 
 import logitkit as lk
 from logitkit import plots
-from logitkit.plots import explorers, output
+from logitkit.plots import output
 
 
 @pytest.fixture
@@ -23,11 +23,9 @@ def notebook(monkeypatch):
 
     def display(obj, metadata=None, **_):
         sent.append(SimpleNamespace(data=obj, metadata=metadata))
-        return SimpleNamespace(update=display)
 
     monkeypatch.setattr(output, "get_ipython", object)
     monkeypatch.setattr(output, "display", display)
-    monkeypatch.setattr(explorers, "display", display)
     return sent
 
 
@@ -85,28 +83,3 @@ def test_log_axes_are_readable_with_mathematics_turned_off():
     figure.draw_without_rendering()
     assert {"0.1", "1", "1,000"} <= {label.get_text() for label in ax.get_xticklabels()}
     assert "3" in {label.get_text() for label in ax.get_yticklabels(minor=True)}
-
-
-def test_moving_the_threshold_redraws_the_matrix(notebook):
-    plots.explore_threshold([0, 0, 1, 1, 1], [0.2, 0.6, 0.4, 0.5, 0.9])
-    notebook[0].data.children[0].value = 0.3
-    before, after = (shown.data for shown in notebook[1:])
-    assert "1 false negatives and 2 true positives" in before["text/plain"]
-    assert "0 false negatives and 3 true positives" in after["text/plain"]
-    assert before["image/png"] != after["image/png"]
-
-
-@pytest.mark.parametrize("explore", [plots.explore_curve, plots.explore_likelihood])
-def test_the_sliders_give_the_likelihood_of_their_curve(explore, notebook):
-    data = lk.load("sim_curve")
-    explore(lk.fit("y ~ x", data))
-    intercept, slope = notebook[0].data.children
-    slope.value = 3
-    p = 1 / (1 + np.exp(-intercept.value - 3 * data["x"]))
-    expected = np.log(np.where(data["y"], p, 1 - p)).sum()
-    assert f"log-likelihood is {expected:.1f}" in notebook[-1].data["text/plain"]
-
-
-def test_a_model_with_two_slopes_has_no_surface_to_explore():
-    with pytest.raises(lk.LogitkitError, match="two coefficients"):
-        plots.explore_likelihood(lk.fit("y ~ x + split", lk.load("sim_curve")))

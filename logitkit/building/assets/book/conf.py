@@ -41,5 +41,13 @@ def keep_whole_sentence(app: Any, what: str, name: str, obj: Any, _: Any, lines:
         lines[:] = [*(inspect.getdoc(obj) or "").splitlines(), ""]
 
 
+def add_explorers(app: Any, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Load Vega, which is large, only on the pages that need it."""
+    if 'class="explorer"' in context.get("body", ""):
+        app.add_js_file("explorers/vega5.js")
+        app.add_js_file("explorers/explorer.js")
+
+
 def setup(app: Any) -> None:
+    app.connect("html-page-context", add_explorers)
     app.connect("autodoc-process-docstring", keep_whole_sentence, priority=900)

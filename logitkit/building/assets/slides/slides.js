@@ -28,7 +28,9 @@ function start() {
 }
 
 document.querySelector(".slides").addEventListener("click", (event) => {
-  const busy = event.target.closest("a") || String(getSelection()) || Reveal.isOverview();
+  const busy = event.target.closest("a, .explorer form") || String(getSelection()) || Reveal.isOverview();
   if (!busy) Reveal.next();
 });
+// A slider that kept the focus would take the keys, and the clicker, from the deck.
+addEventListener("pointerup", () => document.activeElement.closest(".explorer") && document.activeElement.blur());
 addEventListener("load", () => MathJax.startup.promise.then(start));
