@@ -119,10 +119,19 @@ def export(
     typer.echo(commands.export(assignment, course, sheet=sheet, column=column, unmarked=unmarked))
 
 
+@app.command()
+@plain_refusals()
+def release(assignment: Assignment) -> None:
+    """Let students have an assignment, through the wheel, `start` and the book."""
+    from logitkit.building.exercises import release
+
+    release(Path.cwd(), assignment)
+
+
 @build.command()
 @plain_refusals()
 def exercises() -> None:
-    """Generate exercises/ from solutions/."""
+    """Generate exercises/ from solutions/. Only what is released goes on to students."""
     from logitkit.building.exercises import build_exercises
 
     build_exercises(Path.cwd())

@@ -10,7 +10,7 @@ import nbformat
 from nbformat.sign import NotebookNotary
 
 from logitkit.errors import LogitkitError, listing
-from logitkit.paths import COURSE
+from logitkit.paths import CLONE, COURSE, clone, handed_out
 
 
 def start(folder: Path, launch: bool) -> None:
@@ -24,7 +24,7 @@ def start(folder: Path, launch: bool) -> None:
         Whether to open JupyterLab at the first chapter. If so, this returns when that stops.
     """
     folder = folder.expanduser().resolve()
-    files = {_own_name(folder, file): COURSE / file for file in _course_files()}
+    files = {_own_name(folder, file): COURSE / file for file in handed_out(COURSE)}
     missing = [file for file in files if not os.path.lexists(folder / file)]
     try:
         for file in missing:
@@ -45,12 +45,6 @@ def start(folder: Path, launch: bool) -> None:
         )
     if launch:
         _open(folder, next(file for file in files if file.suffix == ".ipynb"))
-
-
-def _course_files() -> list[Path]:
-    found = [path for part in ("chapters", "exercises") for path in (COURSE / part).rglob("*")]
-    files = sorted(path.relative_to(COURSE) for path in found if path.is_file())
-    return [file for file in files if not any(part.startswith(".") for part in file.parts)]
 
 
 def _own_name(folder: Path, file: Path) -> Path:
@@ -84,6 +78,11 @@ def _open(folder: Path, notebook: Path) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     # So that JupyterLab's terminal finds this environment, though it was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    # nbgrader's Validate sees no hidden test, and its other pages need a course or a class server.
+    settings = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_CONFIG_PATH")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    if root := clone(Path.cwd()):
+        os.environ[CLONE] = str(root)
     from jupyterlab.labapp import LabApp
 
     print("Opening JupyterLab. Leave this window open; press Ctrl+C twice to stop.", flush=True)

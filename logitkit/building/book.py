@@ -19,6 +19,7 @@ from logitkit.building import site
 from logitkit.display import Result
 from logitkit.errors import LogitkitError
 from logitkit.model.fitted import Model
+from logitkit.paths import handed_out
 
 ASSIGNMENT = re.compile(r"(?<!\[)`(exercises/[\w-]+/[\w-]+\.ipynb)`")
 # JupyterLab finds a section by the id of the cell that opens it. Here that id becomes a label.
@@ -60,7 +61,7 @@ def _write_chapters(root: Path, chapters: list[site.Chapter], source: Path) -> N
 
     def download(mention: re.Match) -> str:
         name = mention[1]
-        if not (root / name).is_file():
+        if Path(name) not in handed_out(root):
             return mention[0]
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(root / name, source / name)

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from logitkit import paths
 from logitkit.errors import LogitkitError, suggestion
 from logitkit.grading.points import StatePoints
 
@@ -23,7 +25,7 @@ def build_exercises(root: Path, only: str | None = None) -> None:
     only
         The name of one assignment, to leave the others as they are.
     """
-    names = sorted({path.parent.name for path in root.glob("solutions/[!.]*/*.ipynb")})
+    names = list(paths.sources(root))
     if not names:
         raise LogitkitError(
             f"There are no assignments in {root / 'solutions'}. Run this in the root of a clone "
@@ -38,7 +40,23 @@ def build_exercises(root: Path, only: str | None = None) -> None:
             _generate(course, name)
             release = Path(course, "release", name)
             shutil.copytree(release, root / "exercises" / name, dirs_exist_ok=True)
-        print(f"Built exercises/{name}")
+        held = f", which stays private until you run `logitkit release {name}`"
+        print(f"Built exercises/{name}{'' if name in paths.released(root) else held}")
+
+
+def release(root: Path, name: str) -> None:
+    """Build one assignment, and add it to the list of those that students get."""
+    with redirect_stdout(None):
+        build_exercises(root, only=name)
+    if name not in paths.released(root):
+        listed = root / paths.RELEASED
+        lines = listed.read_text(encoding="utf-8-sig").splitlines() if listed.exists() else []
+        listed.write_text("\n".join([*lines, name, ""]), encoding="utf-8")
+    files = [file.name for file in paths.visible(root, f"exercises/{name}")]
+    print(
+        f"Released {name}: {', '.join(files)}. The next wheel that you build will hold it. To "
+        f"hold it back again, delete its line in {paths.RELEASED.as_posix()}."
+    )
 
 
 def _generate(course: str, name: str) -> None:

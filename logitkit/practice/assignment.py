@@ -68,6 +68,7 @@ class Assignment:
         self._set_up: dict[str, Any] = {}
         self._sound: dict[str, Any] = {}
         self._current = ""
+        self._tutor: Any = None  # for a learner with the solutions: see `practice.alone`
         self._trusted = bool(self._grader and self._grader.trusted)
         self._send(typed_id=self.typed_id[:200])
 
@@ -89,6 +90,17 @@ class Assignment:
         """End the set-up cell: keep its names as they are now, for the hidden tests to use."""
         self._set_up = _copied(sys._getframe(1).f_globals)
         self._say(f'Ready, with the sample for "{self.student_id}".' if self.student_id else NO_ID)
+        if not self._grader:
+            from logitkit.practice import alone
+
+            self._tutor = alone.find_tutor(self, self._set_up)
+
+    def model_answers(self) -> None:
+        """Show the written questions' model answers for this sample, if the solutions are here."""
+        if not self._grader:
+            from logitkit.practice import alone
+
+            alone.show_model_answers(self, self._tutor)
 
     def check(self, name: str, form: Form, section: str) -> None:
         """Record the variable or function called `name`, and say whether it could be right."""
@@ -103,6 +115,8 @@ class Assignment:
             self._send(question=name, record=self.records[name])
             if self._grader:
                 return  # the hidden part comes next, and can name the mistake more exactly
+            if self._tutor and self._tutor.show_verdict(name):
+                return
             objection = question.objection(value, self.records[name])
             advice = "" if objection else question.advice(value)
         except Exception as error:

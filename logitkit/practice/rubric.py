@@ -58,18 +58,26 @@ class Rubric:
     ----------
     items
         They add up to `points`. There are none if the rubric is free prose.
-    guide
-        The answer and the rubric as Markdown, for no student in particular.
+    listed
+        The rubric as Markdown, with or without items.
     problem
         What the author should mend, if anything.
     """
 
     points: float
     items: tuple[Item, ...]
-    guide: str
+    listed: str
     problem: str
     prose: str  # the model answer, with a {{ blank }} for each number
     code: str  # fills the blanks; or, with no prose, is the answer
+
+    @property
+    def guide(self) -> str:
+        """The answer and the rubric as Markdown, for no student in particular."""
+        shown = _unfilled(self.prose) if self.code else self.prose
+        if self.code and not self.prose:
+            shown = f"```python\n{self.code}\n```"
+        return f"{shown}\n\n**Rubric**\n\n{self.listed}" if self.listed else shown
 
     def model_answer(self, marker: Marker) -> ModelAnswer:
         """Work the answer out for the marker's student. It runs only the instructor's code."""
@@ -102,17 +110,14 @@ def read(cell: Mapping[str, Any]) -> Rubric:
     if cell["cell_type"] == "code":
         code, listed = _split(text, "Rubric")
         prose, listed = "", re.sub(r"(?m)^[ \t]*# ?", "", listed)
-        shown = f"```python\n{code}\n```"
     else:
         text, working = _split(text, "Working")
         code = "\n".join(re.findall(r"(?ms)^```\w*\n(.*?)^```", working))
         prose, listed = _split(text, "Rubric")
-        shown = _unfilled(prose) if code else prose
     items, problem = _items(listed, points)
     if items:
         listed = "\n".join(f"- {in_words(item.points)}: {item.text}" for item in items)
-    guide = f"{shown}\n\n**Rubric**\n\n{listed}" if listed else shown
-    return Rubric(points, items, guide, problem, prose, code)
+    return Rubric(points, items, listed, problem, prose, code)
 
 
 def in_words(points: float) -> str:
@@ -162,6 +167,7 @@ def _unfilled(prose: str) -> str:
 def _run(code: str, names: dict[str, Any]) -> ModelAnswer:
     """Run a solution, and keep what it prints and draws."""
     import matplotlib.pyplot as plt
+    from IPython import get_ipython
 
     from logitkit import plots
     from logitkit.plots.output import bundle
@@ -173,15 +179,17 @@ def _run(code: str, names: dict[str, Any]) -> ModelAnswer:
         plt.close()
 
     with _DRAWING, warnings.catch_warnings(action="ignore"):
-        plt.switch_backend("agg")  # no window, and any thread may draw
+        if get_ipython() is None:
+            plt.switch_backend("agg")  # no window, and any thread may draw
         plt.close("all")
-        show, plots.show = plots.show, keep
+        shows = plots.show, plt.show
+        plots.show, plt.show = keep, lambda *_, **__: None
         try:
             exec(code, names | {"print": partial(print, file=printed)})
             for number in plt.get_fignums():
                 plt.figure(number)
                 keep()
         finally:
-            plots.show = show
+            plots.show, plt.show = shows
             plt.close("all")
     return ModelAnswer(printed.getvalue().strip(), tuple(figures), code)
