@@ -1,21 +1,16 @@
 """Turning the cells of a column into numbers, booleans or text."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from logitkit.errors import LogitkitError
-
-#: The usual marks for a missing value. "None" is not one: it is a common answer.
-MISSING = frozenset(
-    ["", "NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
-    + [".", "..", "-", "--", "–", "—", "?"]
-    + ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
-)
+from logitkit.data.options import Options
+from logitkit.errors import LogitkitError, suggestion
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -30,160 +25,183 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 #: What a number looks like under each decimal mark.
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
-_TO_PYTHON = {
-    ".": str.maketrans("−", "-", ", '’"),
-    ",": str.maketrans("−,", "-.", ". '’"),
+_TO_PYTHON = {".": str.maketrans("−", "-", ", '’"), ",": str.maketrans("−,", "-.", ". '’")}
+_UNSEEN: dict[int, Any] = {
+    **str.maketrans("\u00a0\u202f\u2009", "   ", "\u200b\ufeff"),
+    # pandas takes an old Stata file's Windows text for Latin-1, which has no ’ or €.
+    **{code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)},
 }
-_WHOLE_NUMBERS = re.compile(r"(?:-?(?:[1-9][0-9]{0,14}+|0);)*+")
-_SPACES = str.maketrans("\u00a0\u202f\u2009", "   ", "\u200b\ufeff")
-_BOOLEANS = {"true": True, "false": False}
+_TICKS = re.compile(r"(\d\d?)(?:,(?!\1$)([1-9]\d?))?")
 
 
-def trimmed(cells: Sequence[str]) -> list[str]:
+def trimmed(cell: str) -> str:
     """Remove differences that nobody can see: padding, odd spaces, two ways to store an accent."""
-    return [
-        (cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_SPACES)).strip()
-        for cell in cells
-    ]
+    plain = cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_UNSEEN)
+    return plain.strip()
 
 
 def is_number(cell: Any) -> bool:
-    """Whether a cell is a number under either decimal mark."""
+    """Whether a cell is a number under either decimal mark, or an id made of digits."""
     if isinstance(cell, str):
-        return any(pattern.fullmatch(trimmed([cell])[0]) for pattern in NUMBER.values())
-    return type(cell) in (int, float) and not np.isnan(cell)
+        cell = trimmed(cell)
+        return cell.isdecimal() or any(pattern.fullmatch(cell) for pattern in NUMBER.values())
+    return type(cell) in (int, float) and cell == cell
 
 
 def as_typed(cell: Any) -> str:
-    """A spreadsheet's cell as a person would have typed it: 7, not 7.0."""
+    """A stored value as a person would have typed it: 7, not 7.0."""
     if isinstance(cell, float):
         return "" if np.isnan(cell) else f"{cell:.15g}"
     return str(cell)
 
 
+def as_numbers(numbers: np.ndarray, options: Options) -> np.ndarray:
+    """Numbers without the codes for missing, as integers if all of them are whole."""
+    if options.codes:
+        numbers = np.where(np.isin(numbers, options.codes), np.nan, numbers)
+    if numbers.dtype.kind == "i" or ((numbers == numbers.round()) & (abs(numbers) < 1e15)).all():
+        return numbers.astype("int64", copy=False)
+    return numbers.astype(float, copy=False)
+
+
+def check_text_names(names: Mapping[str, Any], options: Options) -> None:
+    """Refuse a name in `text=` that is no column's."""
+    for name in options.text:
+        if name not in names:
+            raise LogitkitError(f'it has no column "{name}" for text=. {suggestion(name, names)}')
+
+
 class Column:
     """A column's distinct values. Working on those, and not on each cell, keeps reading quick."""
 
-    def __init__(self, name: str, cells: pd.Series, missing: Collection[str]) -> None:
-        self.name, self.lines = name, cells.index
-        self.codes, self.values = pd.factorize(cells.to_numpy())
-        if (self.codes < 0).any():
-            self.values = np.append(self.values, np.nan)  # where the code -1 points
-        self.is_text = np.array([isinstance(value, str) for value in self.values], dtype=bool)
-        self.values[self.is_text] = trimmed(self.values[self.is_text])
-        if "+" in self.values:
-            missing = set(missing) - {"-"}  # a test result: positive or negative
-        self.known = ~(pd.isna(self.values) | pd.Index(self.values, dtype=object).isin(missing))
-        self.typed = self.values[self.known & self.is_text]
-        joined = ";".join([*self.typed, ""])
-        self.whole = joined.count(";") == len(self.typed) and _WHOLE_NUMBERS.fullmatch(joined)
-        self.stored = set(map(type, self.values[self.known & ~self.is_text]))
+    def __init__(self, cells: np.ndarray, gaps: frozenset[str]) -> None:
+        self.codes, distinct = pd.factorize(cells)
+        # The last value is for cells that were empty already, whose code is -1.
+        values = [trimmed(value) if type(value) is str else value for value in [*distinct, ""]]
+        if "-" in values and "+" in values:
+            gaps -= {"-"}  # a test result: positive or negative
+        self.values = np.array(values, dtype=object)
+        self.known = ~np.fromiter(map((gaps | {""}).__contains__, values), bool)
+        #: The types of the values that a spreadsheet stored as something other than text.
+        self.stored = {kind.__name__ for kind in set(map(type, values)) - {str}}
+        known = self.values[self.known]
+        self.typed = [value for value in known if type(value) is str] if self.stored else known
         #: The decimal marks under which every value is a number.
         self.marks = {
             mark
             for mark, pattern in NUMBER.items()
-            if self.stored <= {int, float}
-            and (self.whole or all(map(pattern.fullmatch, self.typed)))
+            if self.stored <= {"int", "float"} and all(map(pattern.fullmatch, self.typed))
         }
 
-    def _line_of(self, value: str) -> int:
-        return self.lines[np.argmax((self.values == value)[self.codes])]
+    def having(self, marks: str) -> str | None:
+        """The first value with any of these characters in it."""
+        return next(filter(re.compile(f"[{marks}]").search, self.typed), None)
 
-    def check_unambiguous(self) -> None:
-        """Refuse a column whose numbers depend on a decimal mark that nothing settles."""
-        for value in [] if self.whole else self.typed:
-            if "." in value or "," in value:
-                point, comma = (float(value.translate(table)) for table in _TO_PYTHON.values())
-                raise LogitkitError(
-                    f'"{value}" on line {self._line_of(value)}, in `{self.name}`, could mean '
-                    f'{point:.15g} or {comma:.15g}. Pass decimal="." for the first, or '
-                    'decimal="," for the second.'
-                )
-
-    def check_na_is_missing(self) -> None:
-        """Refuse "NA" among codes such as "EU" and "AS": it may be North America, or Namibia."""
-        codes = len(self.typed) > 1 and all(re.fullmatch("[A-Z]{2}", v) for v in self.typed)
-        if codes and "NA" in self.values[~self.known]:
-            raise LogitkitError(
-                f'"NA" on line {self._line_of("NA")}, in `{self.name}`, could mean missing or be a '
-                f'code like "{self.typed[0]}". Pass missing=["NA"] for the first, or keep=["NA"] '
-                "for the second."
-            )
+    def may_be_ticks(self, evidence: int) -> bool:
+        """Whether "2,3" may list boxes ticked in a survey. A 3 elsewhere is evidence."""
+        if self.marks != {","} or not all(map(_TICKS.fullmatch, self.typed)):
+            return False
+        first, _, second = zip(
+            *(as_typed(v).partition(",") for v in self.values[self.known]), strict=True
+        )
+        return len(set(first) & set(second)) >= evidence
 
     def numbers(self, decimal: str) -> np.ndarray:
         """The column as floats."""
+        values, table = np.where(self.known, self.values, np.nan), _TO_PYTHON[decimal]
+        numbers = [float(v.translate(table) if type(v) is str else v) for v in values]
+        return np.array(numbers)[self.codes]
+
+    def text(self) -> Any:
+        """The column as text, in the type that this version of pandas gives to text."""
         values = np.where(self.known, self.values, np.nan)
-        if not self.whole:
-            table = _TO_PYTHON[decimal]
-            values[self.known & self.is_text] = [value.translate(table) for value in self.typed]
-        return values.astype(float)[self.codes]
+        if self.stored:
+            values[self.known] = [as_typed(value) for value in values[self.known]]
+        return pd.Series(values).array.take(self.codes)
 
     def other(self) -> Any:
         """The column as dates if a spreadsheet stored dates, or booleans, or else text."""
-        values = self.values.copy()
-        values[~self.known] = None
-        if not len(self.typed) and {kind.__name__ for kind in self.stored} <= {"date", "datetime"}:
-            return pd.to_datetime(values)[self.codes]
-        values[self.known] = text = [as_typed(value) for value in values[self.known]]
-        if all(value.lower() in _BOOLEANS for value in text):
-            values[self.known] = [_BOOLEANS[value.lower()] for value in text]
-            return pd.array(values, dtype="bool" if self.known.all() else "boolean")[self.codes]
-        return pd.array(values, dtype="str")[self.codes]
-
-
-def narrowed(numbers: np.ndarray) -> np.ndarray:
-    """Floats as integers, if all of them are whole."""
-    whole = (numbers == np.round(numbers)).all() and (np.abs(numbers) < 1e15).all()
-    return numbers.astype("int64") if whole else numbers
+        if not len(self.typed) and self.stored <= {"date", "datetime"}:
+            return pd.to_datetime(np.where(self.known, self.values, np.nan))[self.codes]
+        if not all(str(value).lower() in ("true", "false") for value in self.values[self.known]):
+            return self.text()
+        true = np.array([str(value).lower() == "true" for value in self.values])[self.codes]
+        absent = ~self.known[self.codes]
+        return pd.arrays.BooleanArray(true, absent) if absent.any() else true
 
 
 def convert(
-    cells: Mapping[str, pd.Series],
-    *,
-    point: bool,
-    parsed_with: str | None,
-    decimal: str | None,
-    missing: Collection[str],
-    keep: Collection[str],
+    cells: Mapping[str, pd.Series], separator: str, proven: set[str], options: Options
 ) -> dict[str, Any]:
     """Give each column its type. Columns that leave no doubt settle the others' decimal mark."""
-    marks = (MISSING | set(missing)) - set(keep)
+    check_text_names(cells, options)
     columns = {
-        name: Column(name, values, marks) for name, values in cells.items() if values.dtype != float
+        name: Column(values.to_numpy(), options.gaps)
+        for name, values in cells.items()
+        if values.dtype == object
     }
-    proven = {mark for c in columns.values() if len(c.marks) == 1 for mark in c.marks}
-    if parsed_with:
-        proven.add(parsed_with)
-    codes = [float(mark) for mark in missing if is_number(mark) and "," not in mark]
+    free = {name: column for name, column in columns.items() if name not in options.text}
+    # Where commas do not separate the cells they are usually decimal marks, so it takes more.
+    ticks = [name for name in free if free[name].may_be_ticks(1 if separator == "," else 2)]
+    sure = [c.marks for name, c in free.items() if len(c.marks) == 1 and name not in ticks]
+    proven = proven.union(*sure)
+    if ticks and not options.decimal and "." not in proven:
+        place = _place(cells[ticks[0]], columns[ticks[0]].having(","))
+        raise LogitkitError(
+            f"{place} could be a number or a list of "
+            'answers. For numbers, pass decimal=",". For lists, pass '
+            f"text={json.dumps(options.text + ticks, ensure_ascii=False)}."
+        )
+
     result = {}
     for name, values in cells.items():
         column = columns.get(name)
         if column is None:
-            numbers = values.to_numpy()
-        elif mark := _decimal_mark(column, proven, point, decimal):
-            numbers = column.numbers(mark)
+            result[name] = as_numbers(values.to_numpy(), options)
+        elif name in options.text or (name in ticks and options.decimal != ","):
+            result[name] = column.text()
+        elif mark := _decimal_mark(column, values, separator, proven, options.decimal):
+            result[name] = as_numbers(column.numbers(mark), options)
         else:
-            if "NA" not in missing:
-                column.check_na_is_missing()
+            _check_na_is_missing(column, values, options)
             result[name] = column.other()
-            continue
-        result[name] = narrowed(
-            np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
-        )
     return result
 
 
-def _decimal_mark(column: Column, proven: set[str], point: bool, decimal: str | None) -> str | None:
+def _place(cells: pd.Series, value: str | None) -> str:
+    line = next(line for line, cell in cells.items() if trimmed(str(cell)) == value)
+    return f'"{value}" on line {line}, in `{cells.name}`,'
+
+
+def _decimal_mark(
+    column: Column, cells: pd.Series, separator: str, proven: set[str], decimal: str | None
+) -> str | None:
     """The mark to read a column's numbers with, or None if it does not hold numbers."""
+    points = separator in (",", " ")
     if decimal in column.marks:
         return decimal
-    if column.marks == {","} and (decimal == "." or (point and "." in proven)):
-        return None  # "1,3" in a file of decimal points is a list of answers
+    if column.marks == {","} and (decimal == "." or (points and "." in proven)):
+        return None  # "10,3" in a file of decimal points is no number
     if len(column.marks) < 2:
-        return next(iter(column.marks), None)
-    if point and "," not in proven and (column.whole or "," not in "".join(column.typed)):
+        return min(column.marks, default=None)
+    doubtful = column.having("," if points and "," not in proven else ".,")
+    if doubtful is None:
         return "."
-    if len(proven) == 1 and not (point and "," in proven):
-        return next(iter(proven))
-    column.check_unambiguous()
-    return "."
+    if len(proven) == 1 and not (points and "," in proven):
+        return min(proven)
+    point, comma = (float(doubtful.translate(table)) for table in _TO_PYTHON.values())
+    raise LogitkitError(
+        f"{_place(cells, doubtful)} could mean {point:.15g} or {comma:.15g}. For the first, "
+        'pass decimal=".". For the second, pass decimal=",".'
+    )
+
+
+def _check_na_is_missing(column: Column, cells: pd.Series, options: Options) -> None:
+    """Refuse "NA" among codes such as "EU" and "AS": it may be North America, or Namibia."""
+    codes = len(column.typed) > 1 and all(re.fullmatch("[A-Z]{2}", v) for v in column.typed)
+    if codes and "NA" in column.values[~column.known] and "NA" not in options.missing:
+        missing, keep = (json.dumps([*sorted(o), "NA"]) for o in (options.missing, options.keep))
+        raise LogitkitError(
+            f'{_place(cells, "NA")} could mean missing or be a code like "{column.typed[0]}". '
+            f"For the first, pass missing={missing}. For the second, pass keep={keep}."
+        )

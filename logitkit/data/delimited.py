@@ -4,19 +4,22 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from logitkit.data.cells import NUMBER
+from logitkit.data.cells import Column, is_number
 from logitkit.data.layout import SAMPLE, Grid, find_header, is_empty, without_blank_rows
 from logitkit.data.limits import check_shape
+from logitkit.data.options import Options
 from logitkit.errors import LogitkitError
 
-_PLAIN = re.compile(r"-?(?:[0-9]*[.,][0-9]+|0|[1-9][0-9]*)(?:[eE][-+]?[0-9]+)?")
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:\\"(?![\s,;|])|""|[^"])*+"')
 
 
 def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
@@ -31,32 +34,38 @@ def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
         used not in map(str.lower, order) or (not encoding and re.search(r"[^\0-\x7f]{4}", text))
     ):
         raise LogitkitError(
-            f"its text is not in the encoding {' or '.join(order)}. Save it as CSV UTF-8, or "
-            'name its encoding, such as encoding="cp1251" (Cyrillic) or "gbk" (Chinese).'
+            f"its text is not in the encoding {' or '.join(order)}. Save it as CSV UTF-8, or name "
+            'its encoding. For Cyrillic, pass encoding="cp1251". For Chinese, pass encoding="gbk".'
         )
     data = text.encode("utf-8").replace(b"\0", b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _separator(data: bytes, header: int | None) -> str:
-    from clevercsv import Detector
+def _separator(data: bytes, header: int) -> str:
+    """The mark that the most lines have equally often. Earlier marks win a tie."""
+    sample = _QUOTED.sub("0", data[:50_000].decode("utf-8", "ignore"))
+    lines = [line for line in sample.split("\n")[header - 1 :][:SAMPLE] if line.strip()]
+    counts = {mark: [line.count(mark) for line in lines] for mark in "\t;|,"}
+    # Spaces are in all prose, so they count only where nothing else could be the separator, and
+    # not in one column of names.
+    gaps = [len(line.split()) - 1 for line in lines if not re.search(r"[;|]|,\D|\D,", line)]
+    tabbed = len(set(counts["\t"]) - {0}) == 1 and counts["\t"].count(0) < len(lines) / 2
+    if not tabbed and (len(set(gaps)) == 1 or re.search(r"\s-?\d", " ".join(lines[1:2]))):
+        counts[" "] = gaps
+    agree = {mark: max(Counter(filter(None, n)).values(), default=0) for mark, n in counts.items()}
+    return max(agree, key=agree.__getitem__) if any(agree.values()) else ","
 
-    lines = data[:200_000].decode("utf-8", "ignore").split("\n")[(header or 1) - 1 :]
-    # Padding that lines columns up is one gap.
-    lines = [re.sub(" +", " ", line.strip(" ")) for line in lines[:SAMPLE] if line.strip()][:15]
-    words, tabs = {len(line.split()) for line in lines}, {line.count("\t") for line in lines}
-    if len(words) == 1 and words != {1} and len(tabs) > 1:
-        return " "  # lined up by eye, with tabs and spaces
-    sample = "\n".join(lines)[:20_000]
-    # A comma is no separator if only some of the lines with semicolons or tabs have one.
-    having = {mark: {line for line in lines if mark in line} for mark in ",;\t| "}
-    choices = [m for m in having if not (having[m] < having[";"] or having[m] < having["\t"])]
-    dialect = Detector().detect(sample, delimiters=choices)
-    found = dialect.delimiter if dialect else ""
-    # One column of names has spaces too, but no numbers or quoted cells among them.
-    if found == " " and len(words) > 1 and not re.search(r'\d|" "', sample):
-        return ","
-    return found or max(",;\t", key=lambda mark: len(having[mark]))
+
+def _dialect(data: bytes, separator: str) -> dict[str, Any]:
+    # A quotation mark opens a cell only at its very start, unless padding is skipped.
+    padded = re.search(re.escape(separator).encode() + b' +"[^"]', data[:100_000])
+    # R's write.table puts a backslash before a quotation mark inside text.
+    escaped = separator in " \t" and re.search(rb'\\"[^\s"]', data[:1_000_000])
+    return {
+        "delimiter": separator,
+        "skipinitialspace": separator == " " or bool(padded),
+        "escapechar": "\\" if escaped else None,
+    }
 
 
 def _records(stream: io.BytesIO, dialect: dict[str, Any]) -> Iterator[list[str]]:
@@ -65,17 +74,6 @@ def _records(stream: io.BytesIO, dialect: dict[str, Any]) -> Iterator[list[str]]
     if dialect["delimiter"] == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, **dialect)
-
-
-def _dialect(data: bytes, separator: str, text: bool) -> dict[str, Any]:
-    spaced = separator == " " or f'{separator} "'.encode() in data[:10_000]
-    # R's write.table puts a backslash before a quotation mark inside text.
-    escaped = separator in " \t" and re.search(rb'\\"[^\s"]', data[:1_000_000])
-    return {
-        "delimiter": separator,
-        "skipinitialspace": spaced or not text,
-        "escapechar": "\\" if escaped else None,
-    }
 
 
 @dataclass
@@ -87,18 +85,31 @@ class _Body:
     header: int
     least: int
     most: int
+    options: Options
 
-    def check_lengths(self, lines: int | None = None) -> None:
-        """Refuse the first line whose cells would land in the wrong columns."""
+    def _misfits(self, lines: int | None = None) -> Iterator[tuple[int, list[str]]]:
         records = islice(_records(io.BytesIO(self.data), self.dialect), lines)
         for line, row in enumerate(records, self.header + 1):
-            if len(row) > self.most or (len(row) < self.least and "".join(row).strip()):
-                raise LogitkitError(
-                    f'line {line} (starting "{row[0][:40]}") has {len(row)} '
-                    f"cell{'s' * (len(row) != 1)}, but the header on line {self.header} needs "
-                    f"{self.most}. Look there for a note, a value left out, or a separator inside "
-                    "a value. If the header or separator was misjudged, pass header= or separator=."
-                )
+            wrong = len(row) > self.most or (len(row) < self.least and "".join(row).strip())
+            if wrong and line not in self.options.skip:
+                yield line, row
+
+    def check_lengths(self, lines: int | None = None) -> None:
+        """Refuse lines whose cells would land in the wrong columns."""
+        if not any(self._misfits(lines)):
+            return
+        misfits = dict(islice(self._misfits(), 21))
+        line, row = next(iter(misfits.items()))
+        advice = "Look there for a value left out, or a separator inside a value."
+        if len(row) > self.most and line + 1 in misfits and not any(map(is_number, row)):
+            advice += f" If that line has the column names, pass header={line}."
+        elif len(misfits) <= 20:
+            advice += f" To leave out such lines, pass {self.options.skipping(misfits)}."
+        raise LogitkitError(
+            f'line {line} (starting "{row[0][:40]}") has {len(row)} cell{"s" * (len(row) != 1)} '
+            f"under separator={self.dialect['delimiter']!r}, but the table needs {self.most}. "
+            + advice
+        )
 
     def check_quotes(self) -> None:
         """Refuse a stray quotation mark, which would swallow every line up to the next one."""
@@ -112,93 +123,130 @@ class _Body:
                 "remove it."
             ) from None
 
-    def cells(self, decimals: list[int], mark: str, missing: Collection[str]) -> pd.DataFrame:
-        """Split the lines. Letting pandas parse `decimals` saves making a string of each cell."""
+    def has_leading_zero(self) -> bool:
+        """Whether any cell may start like 007, which pandas would take for 7."""
+        for at in range(0, len(self.data), 100_000):  # in pieces that fit the processor's cache
+            byte = np.frombuffer(b"\n" * (at == 0) + self.data[at : at + 100_002], np.uint8)
+            edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.dialect["delimiter"]))
+            if (edge & (byte[1:-1] == ord("0")) & (byte[2:] - ord("0") < 10)).any():
+                return True
+        return False
+
+    def _all_full(self, cells: pd.DataFrame) -> bool:
+        """Whether the file has just the separators that full lines would have."""
         separator = self.dialect["delimiter"]
-        lines = self.data.count(b"\n", 0, -1) + 1
+        text = [
+            cells[k].to_numpy() for k in cells if cells[k].dtype == object and b'"' in self.data
+        ]
+        between = self.data.count(separator.encode()) - sum(
+            "".join(c.tolist()).count(separator) for c in text
+        )
+        return separator != " " and between == len(cells) * (self.most - 1)
+
+    def _parse(self, numeric: set[int], mark: str, skipped: list[int]) -> pd.DataFrame:
+        separator = self.dialect["delimiter"]
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            cells = pd.read_csv(
+                io.BytesIO(self.data),
+                names=range(self.most),
+                index_col=False,
+                skiprows=skipped or None,
+                dtype=dict.fromkeys(set(range(self.most)) - numeric, object),
+                keep_default_na=False,
+                na_values=dict.fromkeys(numeric, list(self.options.gaps)),
+                decimal=mark,
+                skip_blank_lines=False,
+                **{**self.dialect, "delimiter": r"\s+" if separator == " " else separator},
+            )
+        # A word or a long id further down means that the column's text is needed after all.
+        spoilt = {
+            k
+            for k in numeric
+            if cells[k].dtype.kind not in "if" or (cells[k].to_numpy() >= 1e15).any()
+        }
+        return self._parse(numeric - spoilt, mark, skipped) if spoilt else cells
+
+    def cells(self, numeric: set[int], mark: str) -> pd.DataFrame:
+        """Split the lines. Letting pandas parse `numeric` saves making a string of each cell."""
+        lines = self.data.count(b"\n") + 1
         check_shape(lines, self.most)
         self.check_lengths(SAMPLE)
+        skipped = [line - self.header - 1 for line in self.options.skip if line > self.header]
         try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                cells = pd.read_csv(
-                    io.BytesIO(self.data),
-                    header=None,
-                    names=range(self.most),
-                    index_col=False,
-                    dtype=dict.fromkeys(set(range(self.most)) - set(decimals), object),
-                    keep_default_na=False,
-                    na_values=dict.fromkeys(decimals, list(missing)),
-                    decimal=mark,
-                    skip_blank_lines=False,
-                    encoding="utf-8",
-                    **{**self.dialect, "delimiter": r"\s+" if separator == " " else separator},
-                )
+            cells = self._parse(numeric, mark, skipped)
         except pd.errors.ParserError:
             self.check_quotes()
             self.check_lengths()
             raise
-        if len(cells) < lines:
+        if len(cells) + len(skipped) < lines:
             self.check_quotes()
+        # pandas pads a short line with empty cells, so a gap in the last column may be one.
+        if (
+            self.least
+            and (skipped or not self._all_full(cells))
+            and is_empty(cells[self.least - 1].to_numpy()).any()
+        ):
+            self.check_lengths()
+        cells.index = pd.RangeIndex(len(cells) + len(skipped)).difference(skipped)[: len(cells)]
         cells.index += self.header + 1
-        spoilt = [position for position in decimals if cells[position].dtype != float]
-        cells = without_blank_rows(cells.astype(dict.fromkeys(spoilt, object)) if spoilt else cells)
-        # pandas pads a short line with empty cells, so a gap in the last column needs a look.
-        if self.least and is_empty(cells[self.least - 1].to_numpy()).any():
-            full = self.data.count(separator.encode()) == len(cells) * (self.most - 1)
-            if separator == " " or b'"' in self.data or not full:
-                self.check_lengths()
-        return cells
+        filled = without_blank_rows(cells)
+        # Only the text tells an empty row from a row of NA, which is an observation.
+        return self.cells(set(), mark) if numeric and len(filled) < len(cells) else filled
 
 
-def _plain_decimals(rows: list[list[str]], missing: Collection[str]) -> Iterator[tuple[int, str]]:
-    """The columns that start with numbers like 0.25 or 0,25, and the decimal mark of each."""
-    for position, column in enumerate(zip(*rows, strict=False)):
-        cells = set(column).difference(missing)
-        marks = set("".join(cells)) & set(NUMBER)
-        if len(marks) == 1 and all(map(_PLAIN.fullmatch, cells)):
-            (other,) = set(NUMBER) - marks
-            if not all(map(NUMBER[other].fullmatch, cells)):
-                yield position, marks.pop()
+def _numeric(rows: list[list[str]], names: list[str], body: _Body) -> tuple[set[int], set[str]]:
+    """The columns whose first rows are numbers beyond doubt, and the decimal mark they show."""
+    separator, options = body.dialect["delimiter"], body.options
+    columns = {
+        position: Column(np.array(cells, dtype=object), options.gaps)
+        for position, (name, *cells) in enumerate(zip(names, *rows[:30], strict=False))
+        if name not in options.text and not options.all_text
+    }
+    whole = {k for k, column in columns.items() if column.marks and not column.having(".,")}
+    if whole and body.has_leading_zero():
+        whole = set()
+    for mark in "." if separator in ", " else ".,":
+        sure = {k for k, c in columns.items() if c.marks == {mark} and not c.may_be_ticks(0)}
+        if sure:
+            return whole | sure, {mark}
+    return whole, set()
 
 
-def read_delimited(
-    raw: bytes,
-    *,
-    header: int | None,
-    separator: str | None,
-    encoding: str | None,
-    missing: Collection[str] | None,
-) -> Grid:
-    """Split a text file into cells. With `missing` as None, every cell stays text."""
-    data, text = _as_utf8(raw, encoding), missing is None
+def read_delimited(raw: bytes, options: Options) -> Grid:
+    """Split a text file into cells."""
+    data, separator = _as_utf8(raw, options.encoding), options.separator
     if told := re.match(rb'"?sep=([ -~\t])"?\n', data):  # a line that tells Excel the separator
         separator, data = separator or told[1].decode(), data[told.end() - 1 :]
-    if header is None and (comments := re.match(rb"(?:#[ #].*\n)+", data)):
+    if not options.header and (comments := re.match(rb"(?:#[ #].*\n)+", data)):
         data = b"\n" * comments[0].count(b"\n") + data[comments.end() :]
-    if not (text or data.isascii()):
+    if not (options.all_text or data.isascii()):
         data = data.replace("\N{NO-BREAK SPACE}".encode(), b" ")
-    separator = separator or _separator(data, header)
-    dialect = _dialect(data, separator, text)
+    separator = separator or _separator(data, options.header or 1)
+    dialect = _dialect(data, separator)
 
-    stream, top, ends = io.BytesIO(data), [], []
-    for row in islice(_records(stream, dialect), SAMPLE + (header or 0)):
+    stream, top, ends = io.BytesIO(data), [], [0]
+    for row in islice(_records(stream, dialect), SAMPLE + (options.header or 0)):
         check_shape(1, len(row))
         top.append(row)
         ends.append(stream.tell())
-    line = find_header(top, header)
-    names, below = top[line - 1], data[ends[line - 1] :]
-    rows = [row for row in top[line:] if "".join(row).strip()]
+    # Under its names, Qualtrics writes a line of questions and a line of its own ids.
+    qualtrics = len(top) > 2 and "".join(top[2]).startswith('{"ImportId"')
+    if qualtrics and options.header is None and not options.all_text:
+        options = replace(options, skip=options.skip | {2, 3})
+    line, names = find_header(top, options)
+    below = data[ends[line] :].rstrip(b"\n")
+    rows = [row for k, row in enumerate(top[line:], line + 1) if k not in options.skip]
+    rows = [row for row in rows if "".join(row).strip()]
     if rows and all(len(row) == len(names) + 1 for row in rows):
         if not any(row[-1].strip() for row in rows):
             names = [*names, ""]  # every line but the header ends in a separator
         elif separator != "," or below.startswith(b'"'):
             names = ["", *names]  # R gives its row names no header
-    named = max(position for position, name in enumerate(names, 1) if name.strip())
+    named = max(position for position, name in enumerate(names, 1) if name)
     # People leave off a roster's empty last cells. In data a short line may be a shifted one.
-    body = _Body(below, dialect, line, 0 if text and separator != " " else named, len(names))
-    plain = {} if missing is None else dict(_plain_decimals(rows, missing))
-    point = separator in ", "
-    mark = "." if point or "." in plain.values() else ","
-    decimals = [position for position in plain if plain[position] == mark]
-    cells = body.cells(decimals, mark, missing or [])
-    return Grid(names, cells, point, parsed_with=mark if decimals else None)
+    least = 0 if options.all_text and separator != " " else named
+    body = _Body(below, dialect, line, least, len(names), options)
+    numeric, proven = _numeric(rows, names, body)
+    # With no mark proven, one that no file has leaves any later "1.234" to be judged as text.
+    cells = body.cells(numeric, min(proven, default="\x01"))
+    return Grid(line, names, cells, separator, proven)

@@ -55,7 +55,6 @@ DOWNLOADS = {
 def download(name: str) -> pd.DataFrame:
     """Read a real data set from the cache, fetching it first if it is absent or damaged."""
     import pooch
-    import requests
 
     source = DOWNLOADS[name]
     folder = Path(os.environ.get("LOGITKIT_DATA_DIR") or pooch.os_cache("logitkit")).expanduser()
@@ -64,9 +63,9 @@ def download(name: str) -> pd.DataFrame:
     try:
         path = pooch.retrieve(source.url, source.sha256, file_name, folder, downloader=downloader)
     except (OSError, ValueError) as error:
-        if isinstance(error, requests.HTTPError):
+        if getattr(error, "response", None) is not None:
             cause = f"the server refused the download ({error})"
-        elif isinstance(error, requests.RequestException):
+        elif hasattr(error, "request"):
             cause = "the download failed, so you may be offline"
         elif isinstance(error, OSError):
             cause = f"{folder} cannot be written to (LOGITKIT_DATA_DIR chooses another folder)"

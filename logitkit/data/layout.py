@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from logitkit.data.cells import MISSING, is_number, trimmed
+from logitkit.data.cells import as_typed, is_number, trimmed
+from logitkit.data.options import MISSING, Options
 from logitkit.errors import LogitkitError, listing
 
-#: How many lines at each end of a file are looked at to find its layout.
-SAMPLE = 200
+#: How many lines at the top of a file are looked at to find its separator and header.
+SAMPLE = 100
+#: How many rows at each end of a table are looked at for units, totals and notes.
+EDGE = 20
 
 _SUMMARY = re.compile(
     r"(grand |sub)?totals?|all|overall|sum|mean|average|summe|gesamt|totale|totaal", re.I
@@ -27,120 +30,148 @@ class Grid:
     A cell is text as typed, or a value whose type the file leaves in no doubt.
     """
 
+    header: int
     names: list[str]
     cells: pd.DataFrame
-    #: Whether the file's format makes the point the usual decimal mark.
-    point: bool = False
+    separator: str = ""
     #: The decimal mark of any columns that have been parsed already.
-    parsed_with: str | None = None
+    proven: set[str] = field(default_factory=set)
 
 
-def find_header(top: Sequence[Sequence[Any]], header: int | None) -> int:
-    """The line with the column names: the first to be over half as full as the fullest.
+def find_header(top: Sequence[Sequence[Any]], options: Options) -> tuple[int, list[str]]:
+    """The line with the column names, or 0 if there is none, and the names.
 
-    Titles, export details and names of groups of columns all leave most of their line empty.
+    It is the first line to be over half as full as the fullest. Titles, export details and names
+    of groups of columns all leave most of their line empty.
     """
-    filled = [sum(bool(str(cell).strip()) for cell in row) for row in top]
-    if not any(filled):
+    rows = [[] if line in options.skip else row for line, row in enumerate(top, 1)]
+    filled = [sum(bool(str(cell).strip()) for cell in row) for row in rows]
+    if not (most := max(filled, default=0)):
         raise LogitkitError("it is empty. Check that it was saved or downloaded in full.")
-    if header is None:
-        most = max(filled)
-        return next(line for line, count in enumerate(filled, 1) if count > most / 2)
-    if header > len(top) or not filled[header - 1]:
-        raise LogitkitError(f"line {header} is empty. Set header= to the line with the names.")
-    return header
+    line = options.header or next(k for k, count in enumerate(filled, 1) if count > most / 2)
+    if line > len(rows) or not filled[line - 1]:
+        raise LogitkitError(f"line {line} is empty. Set header= to the line with the names.")
+    if options.header is False:
+        return 0, [f"column_{k + 1}" for k in range(len(rows[line - 1]))]
+    return line, [" ".join(trimmed(as_typed(name)).split()) for name in rows[line - 1]]
 
 
 def is_empty(values: np.ndarray) -> np.ndarray:
     """Which of a column's cells hold nothing."""
-    return np.isnan(values) if values.dtype == float else (values == "") | (values != values)
+    if values.dtype != object:
+        return np.isnan(values)
+    return np.array([not str(value).strip() for value in values], dtype=bool)
 
 
 def without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
     """Drop the rows that have nothing in any cell."""
     blank = np.arange(len(cells))
-    for position in cells:
-        values = cells[position].to_numpy()[blank]
-        blank = blank[is_empty(values)]
+    for position in sorted(cells, key=lambda k: cells[k].dtype == object):  # numbers are quicker
+        blank = blank[is_empty(cells[position].to_numpy()[blank])]
     return cells.drop(cells.index[blank]) if len(blank) else cells
 
 
-def name_columns(grid: Grid) -> dict[int, str]:
-    """Name the columns by position, leaving out those with neither a name nor a value."""
+def named_columns(grid: Grid) -> dict[str, pd.Series]:
+    """The columns by name, leaving out those with neither a name nor a value."""
     names = {
-        position: " ".join(name.split()) or f"column_{position + 1}"
-        for position, name in enumerate(trimmed(grid.names))
+        position: name or f"column_{position + 1}"
+        for position, name in enumerate(grid.names)
         if name or not is_empty(grid.cells[position].to_numpy()).all()
     }
     repeated = [name for name, count in Counter(names.values()).items() if count > 1]
     if repeated:
         raise LogitkitError(
-            f"more than one column is called {listing(repeated)}. Give each its own name or, if "
-            "the names are on another line, pass that line's number as header=."
+            f"more than one column is called {listing(repeated)} on line {grid.header}. Give each "
+            "its own name or, if the names are on another line, set header= to that line's number."
         )
-    return names
-
-
-def _shown(row: Sequence[Any]) -> str:
-    return listing([cell for cell in row if cell != "" and not pd.isna(cell)], most=4)
+    return {name: grid.cells[position].rename(name) for position, name in names.items()}
 
 
 def _is_word(cell: Any) -> bool:
     return isinstance(cell, str) and cell.strip() not in MISSING and not is_number(cell)
 
 
-def _numeric_columns(rows: np.ndarray) -> list[int]:
-    """Positions of the columns that hold numbers and no words."""
-    return [
-        position
-        for position, column in enumerate(rows.T)
-        if any(map(is_number, column)) and not any(map(_is_word, column))
+def _shown(row: Any) -> str:
+    return listing([as_typed(cell) for cell in row if as_typed(cell)], most=4)
+
+
+def check_layout(grid: Grid, options: Options) -> None:
+    """Refuse a table that has no header, or rows at its ends that would pass for observations.
+
+    Giving `header=` turns this off, so advice to give it also names every line to skip.
+    """
+    cells = grid.cells
+    ends = pd.concat([cells[:EDGE], cells[EDGE:][-EDGE:]])
+    rows = ends.to_numpy(dtype=object)
+    numbers, words = (
+        np.array([[*map(test, row)] for row in rows]) for test in (is_number, _is_word)
+    )
+    ordinary = numbers.any(axis=1)
+    numeric = numbers.any(axis=0) & ~words[ordinary].any(axis=0)
+    odd = [
+        line
+        for k, line in enumerate(ends.index)
+        if (not ordinary[k] and _is_note(k, rows, words, numeric))
+        or (k >= len(rows) / 2 and _is_total(rows[k], words[k], cells) and numeric.any())
     ]
 
+    def remedy(header: int, lines: list[int]) -> str:
+        return f"pass header={header}" + (
+            f", {options.skipping(lines)}" if lines or options.skip else ""
+        )
 
-def _stands_out(row: np.ndarray, others: np.ndarray, numeric: list[int]) -> bool:
-    """Whether a row has words in place of numbers, and nothing in common with ordinary rows."""
-    return (
-        any(map(_is_word, row[numeric]))
-        and not any(map(is_number, row))
-        and not any(_is_word(cell) and cell in others[:, k] for k, cell in enumerate(row))
+    if _is_data(grid.names, rows, numeric):
+        raise LogitkitError(
+            f"it starts with data ({_shown(grid.names)}), not column names. To number the columns, "
+            f"{remedy(False, [*range(1, grid.header), *odd])}. If those are the names, "
+            f"{remedy(grid.header, odd)}."
+        )
+    if not odd:
+        return
+    full = (words.sum(axis=1) >= sum(map(bool, grid.names))) & (
+        np.arange(len(rows)) < len(rows) / 2
+    )
+    header = max(set(ends.index[full]).intersection(odd), default=0)
+    if_header = (
+        f"If line {header} has the column names, {remedy(header, [k for k in odd if k > header])}. "
+    )
+    raise LogitkitError(
+        f"line {odd[0]} ({_shown(ends.loc[odd[0]])}) looks like names, units, a note or a total, "
+        f"not an observation. {if_header if header else ''}To leave out each such line, pass "
+        f"{options.skipping(odd)}. If every row is data, {remedy(grid.header, [])}."
     )
 
 
-def check_top(grid: Grid) -> None:
-    """Refuse a table that has no header, or a second one."""
-    top = grid.cells.iloc[:20].to_numpy(dtype=object)
-    half = len(top) // 2
-    numeric = _numeric_columns(top[half:])
-    over_numbers = [grid.names[position].strip() for position in numeric]
-    if any(map(is_number, over_numbers)) and not any(map(_is_word, over_numbers)):
-        raise LogitkitError(
-            f"it starts with data ({_shown(grid.names)}), not column names. Add a line of names "
-            "above or, if these are the names, pass their line's number, such as header=1."
-        )
-    for line, row in reversed(list(zip(grid.cells.index[:half], top, strict=False))):
-        if _stands_out(row, top[half:], numeric):
-            raise LogitkitError(
-                f"line {line} ({_shown(row)}) has words where the lines below have numbers. If it "
-                f"holds the column names, pass header={line}. If it holds units or notes, delete "
-                "it. If it is data, pass the number of the line with the names, such as header=1."
-            )
+def _is_note(k: int, rows: np.ndarray, words: np.ndarray, numeric: np.ndarray) -> bool:
+    """Whether a row with no numbers has nothing in common with the others, and is out of place.
+
+    That is, it has words where they have numbers, or starts a footnote.
+    """
+    if (rows[:, words[k]] == rows[k, words[k]]).sum() > words[k].sum():
+        return False
+    if (
+        numeric.any()
+        and (words[k:].sum(axis=1) == 1).all()
+        and not any(map(is_number, rows[k:].flat))
+    ):
+        *above, length = (len(str(cell).split()) for cell in rows[: k + 1, words[k].argmax()])
+        return bool(words[k:, numeric].any() or length > max(above, default=0) + 1)
+    return bool(words[k, numeric].any())
 
 
-def check_bottom(cells: pd.DataFrame) -> None:
-    """Refuse a table that ends in totals or a footnote, which would pass for observations."""
-    bottom = cells.iloc[-20:].to_numpy(dtype=object)
-    half = (len(bottom) + 1) // 2
-    numeric = _numeric_columns(bottom[:half])
-    for line, row in list(zip(cells.index[-20:], bottom, strict=True))[half:]:
-        words = [(position, cell) for position, cell in enumerate(row) if _is_word(cell)]
-        if len(words) != 1 or not numeric or len(row) == 1:
-            continue
-        position, label = words[0]
-        total = _SUMMARY.fullmatch(label.strip(" :")) and (cells[position] == label).sum() == 1
-        if total or _stands_out(row, bottom[:half], numeric):
-            raise LogitkitError(
-                f"line {line} ({_shown(row)}) looks like a total or a note, not an observation. "
-                "Delete it or, if it is data, pass the number of the line with the column names, "
-                "such as header=1."
-            )
+def _is_total(row: np.ndarray, words: np.ndarray, cells: pd.DataFrame) -> bool:
+    """Whether a row's one word is "Total" or the like, and no other row's."""
+    position = int(np.argmax(words))
+    if words.sum() != 1 or not _SUMMARY.fullmatch(row[position].strip(" :")):
+        return False
+    return (cells[position] == row[position]).sum() == 1
+
+
+def _is_data(names: list[str], rows: np.ndarray, numeric: np.ndarray) -> bool:
+    """Whether the names are like the cells below: numbers over numbers, or words that recur."""
+    over_numbers = [name for name, is_numeric in zip(names, numeric, strict=True) if is_numeric]
+    if any(map(_is_word, over_numbers)):
+        return False
+    levels = [set(filter(_is_word, column)) for column in rows.T]
+    recur = [name in below and len(below) > 1 for name, below in zip(names, levels, strict=True)]
+    return any(map(is_number, over_numbers)) or sum(recur) >= len(names) / 2

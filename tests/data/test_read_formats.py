@@ -19,9 +19,11 @@ FILES = Path(__file__).parent / "files"
 VISITS = pd.DataFrame(  # as typed in files/make.R
     {
         "referred": [0, 1, np.nan, 1],
-        "pain": pd.Categorical(["Severe", "Mild", "None", None], ["None", "Mild", "Severe"]),
+        "pain": pd.Categorical(
+            ["Severe", "Mild", "None", None], ["None", "Mild", "Severe"], ordered=True
+        ),
         "id": ["007", "010", "011", "120"],
-        "note": ['café, "strong" one', "two words", None, "ok"],
+        "note": ['café, "strong" one', "two words", np.nan, "ok"],
         "member": pd.array([True, None, False, True]),
         "dose": [1.5, np.nan, 2, 3.25],
     },
@@ -33,7 +35,7 @@ VISITS = pd.DataFrame(  # as typed in files/make.R
     "name", ["write_table.txt", "write_table_tabs.txt", "write_csv.csv", "write_csv2.csv"]
 )
 def test_text_from_r(name):
-    assert_frame_equal(lk.read(FILES / name), VISITS.astype({"pain": "str"}))
+    assert_frame_equal(lk.read(FILES / name), VISITS.assign(pain=list(VISITS["pain"])))
 
 
 def test_r_data_keeps_levels_in_order():
@@ -84,7 +86,7 @@ def test_labels_become_levels_only_where_every_value_has_one(tmp_path, version):
     expected = data.assign(
         pain=pd.Categorical(["Mild", "None", "None"], ["None", "Mild"]),
         age=[30, 89, 50],
-        id=["007", None, "9"],
+        id=["007", np.nan, "9"],
     )
     assert_frame_equal(lk.read(path), expected)
 
@@ -122,7 +124,7 @@ def test_an_untidy_sheet(book):
         "site": ["North", "North", "South"],
         "y": [1, 0, 1],
         "dose": [1.234, 2.5, np.nan],
-        "pain": ["None", "Mild", None],
+        "pain": ["None", "Mild", np.nan],
         "id": ["007", "120", "008"],
         "code": ["012", "34", "56"],
         "member": [True, False, True],
@@ -167,3 +169,59 @@ def test_a_zip_and_a_broken_workbook_are_named(tmp_path):
     path.write_bytes(path.read_bytes()[:40])
     with pytest.raises(lk.LogitkitError, match="cut short"):
         lk.read(path)
+
+
+def test_a_workbook_whose_zip_headers_disagree_on_the_time(book, tmp_path):
+    _, read = book
+    expected, path = read(), tmp_path / "visits.xlsx"
+    content = bytearray(path.read_bytes())
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            content[member.header_offset + 10] ^= 1  # the local header's seconds
+    path.write_bytes(content)
+    assert_frame_equal(lk.read(path), expected)
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_dta, pyreadstat.write_sav])
+@pytest.mark.parametrize("missing", [[9, 99], ["Refused"]])
+def test_a_labelled_value_is_missing_by_its_code_or_its_label(tmp_path, write, missing):
+    labels = {"home": {1: "Owns", 2: "Rents", 9: "Refused"}, "age": {99: "Refused"}}
+    data = pd.DataFrame({"home": [2, 9, 1], "age": [99, 18, 59]})
+    write(data, tmp_path / "survey", variable_value_labels=labels)
+    expected = {"home": pd.Categorical(["Rents", None, "Owns"]), "age": [None, 18, 59]}
+    assert_frame_equal(lk.read(tmp_path / "survey", missing=missing), pd.DataFrame(expected))
+
+
+def test_a_factor_s_missing_level_is_no_longer_a_level():
+    pain = lk.read(FILES / "visits.rda", missing=["None"])["pain"]
+    assert (list(pain.cat.categories), pain.isna().sum()) == (["Mild", "Severe"], 2)
+
+
+def test_spss_dates_however_far_off(tmp_path):
+    days = np.array(["2024-01-31", "NaT", "20240-01-31"], dtype="M8[s]")
+    seconds = (days - np.datetime64("1582-10-14")) / np.timedelta64(1, "s")
+    data = pd.DataFrame({"seen": seconds, "waited": [90.0, 0, 3600]})
+    formats = {"seen": "ADATE10", "waited": "TIME8"}
+    pyreadstat.write_sav(data, tmp_path / "visits.sav", variable_format=formats)
+    found = lk.read(tmp_path / "visits.sav")
+    np.testing.assert_array_equal(found["seen"].to_numpy(), days)
+    assert list(found["waited"].dt.total_seconds()) == [90, 0, 3600]
+
+
+def test_an_spss_portable_file(tmp_path):
+    data = pd.DataFrame({"Y": [1, 0], "DOSE": [2.5, np.nan], "WARD": ["east", "west"]})
+    pyreadstat.write_por(data, tmp_path / "survey.por")
+    assert_frame_equal(lk.read(tmp_path / "survey.por"), data)
+
+
+def test_an_old_stata_file_is_in_the_windows_encoding(tmp_path):
+    path = tmp_path / "old.dta"
+    pd.DataFrame({"x": ["Can#t pay é"]}).to_stata(path, write_index=False, version=114)
+    path.write_bytes(path.read_bytes().replace(b"Can#t", "Can’t".encode("cp1252")))
+    assert list(lk.read(path)["x"]) == ["Can’t pay é"]
+
+
+def test_a_sas_file_is_named(tmp_path):
+    pyreadstat.write_xport(pd.DataFrame({"y": [1.0]}), tmp_path / "survey.xpt")
+    with pytest.raises(lk.LogitkitError, match="a SAS file"):
+        lk.read(tmp_path / "survey.xpt")

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import tempfile
 from pathlib import Path
 
@@ -50,6 +51,7 @@ SAME = {
     "export details": "Report,,,\nExported,2024-01-31,,\n,,,\n" + CLEAN,
     "group names": "Outcome,Predictors,,\n" + CLEAN,
     "comments": "# made by hand, today\n# second line\n" + CLEAN.replace(",", " "),
+    "padded quotes": CLEAN.replace("None", ' "None"'),
     "sep line": "sep=;\n" + SEMICOLONS,
     "empty rows": CLEAN.replace("\n0", "\n  \n,,,\n0") + "\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
@@ -89,6 +91,8 @@ def test_each_way_of_saving_gives_the_clean_table(read, kind):
         ("y,x\n1,12345678901234567\n0,2\n", {}, ["12345678901234567", "2"]),
         ("y,x\n1,about 3\n0,2.5\n1,4\n", {"header": 1}, ["about 3", "2.5", "4"]),
         ("y,x\n1,2.5\n0,<5\n1,4\n0,3\n", {}, ["2.5", "<5", "4", "3"]),
+        ("y,x\n1,2.5\nNA,NA\n,\n0,3\n", {}, [2.5, np.nan, 3]),
+        ("y,x\nAsh,0140\nElm,1012\nOak,0322\n", {}, ["0140", "1012", "0322"]),
         ("y,x\n1,TRUE\n0,false\n", {}, [True, False]),
         ("y,x\n1,+\n0,-\n", {}, ["+", "-"]),
         ("y,x\n1,EU\n0,NA\n1,AS\n", {"keep": ["NA"]}, ["EU", "NA", "AS"]),
@@ -157,8 +161,62 @@ def test_an_odd_value_far_down_a_long_file_is_not_missed(read, last, value):
     assert x.iloc[[0, -1]].reset_index(drop=True).equals(pd.Series([first, value]))
 
 
+@pytest.mark.parametrize("last", ["007", "12345678901234567"])
+@pytest.mark.parametrize("line", ["{},1\n", "1,{}\n", '1,"{}"\n', "1 {}\n"])
+def test_an_id_far_down_a_long_file_stays_as_typed(read, line, last):
+    header = "x,y\n" if line[0] == "{" else line.replace("1", "y").format("x")
+    x = read(header + line.format(120) * 20_000 + line.format(last))["x"]
+    assert list(x.iloc[[0, -1]]) == ["120", last]
+
+
+def test_a_qualtrics_export_is_named_by_its_first_line(read):
+    ids = ",".join(f'"{{""ImportId"":""QID{k}""}}"' for k in range(4))
+    export = CLEAN.replace("\n", f'\nBetter?,"How much,\nin mg?",Any pain?,Your id\n{ids}\n', 1)
+    assert_frame_equal(read(export), EXPECTED)
+
+
+def test_a_column_can_be_named_as_text(read):
+    assert_frame_equal(
+        read(CLEAN, text=["dose"]), EXPECTED.assign(dose=["2.5", "-0.25", "1234.5", np.nan])
+    )
+
+
 def test_row_labels_do_not_become_a_predictor(read):
     assert_frame_equal(read(EXPECTED.to_csv()), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding", "quoting"),
+    [
+        (",", "utf-8-sig", csv.QUOTE_MINIMAL),
+        ("\t", "utf-16", csv.QUOTE_ALL),
+        (";", "cp1252", csv.QUOTE_MINIMAL),
+    ],
+)
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        [
+            ["Student", "ID", "Quiz (12)"],
+            ["    Points Possible", "", "10.00"],
+            ['Test, "Jo"', "0042", "NA"],
+        ],
+        [
+            ["Identifier", "Full name", "Grade", "Feedback"],
+            ["Participant 17", "Zoë Test", "7,50", "a; b\nc"],
+        ],
+        [["Last Name", "Username", "Quiz [Total Pts: 10 Score] |123"], ["Test", "007", "1e3"]],
+        [
+            ["OrgDefinedId", "Quiz Points Grade <Numeric MaxPoints:10>", "End-of-Line Indicator"],
+            ["#0042", " 1.50", "#"],
+        ],
+    ],
+    ids=["Canvas", "Moodle", "Blackboard", "Brightspace"],
+)
+def test_text_mode_gives_an_lms_sheet_s_exact_cells(read, sheet, separator, encoding, quoting):
+    csv.writer(saved := io.StringIO(), delimiter=separator, quoting=quoting).writerows(sheet)
+    data = read(saved.getvalue().encode(encoding), text=True)
+    assert [list(data), *data.to_numpy().tolist()] == sheet
 
 
 def test_text_mode_keeps_a_gradebook_as_typed(read):
@@ -193,7 +251,16 @@ def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, content):
 
 @pytest.mark.parametrize(
     "option",
-    [{"header": 0}, {"header": 9}, {"decimal": ";"}, {"separator": "tab"}, {"encoding": "x"}],
+    [
+        {"header": 0},
+        {"header": 9},
+        {"decimal": ";"},
+        {"separator": "tab"},
+        {"encoding": "x"},
+        {"skip": 2},
+        {"skip": [0]},
+        {"text": ["dosis"]},
+    ],
 )
 def test_a_bad_option_is_named(read, option):
     with pytest.raises(lk.LogitkitError, match=f"{next(iter(option))}="):
