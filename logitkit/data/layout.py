@@ -106,8 +106,8 @@ def check_layout(grid: Grid, options: Options) -> None:
     numbers, words = (
         np.array([[*map(test, row)] for row in rows]) for test in (is_number, _is_word)
     )
-    ordinary = numbers.any(axis=1)
-    numeric = numbers.any(axis=0) & ~words[ordinary].any(axis=0)
+    ordinary = np.asarray(numbers.any(axis=1))
+    numeric = np.asarray(numbers.any(axis=0) & ~words[ordinary].any(axis=0))
     odd = [
         line
         for k, line in enumerate(ends.index)
