@@ -5,10 +5,9 @@ from .analysis.bootstrap import bootstrap
 from .analysis.conditions import influence, vif
 from .analysis.contrasts import contrast, typical
 from .analysis.effects import divide_by_4, odds_ratio, shift
-from .analysis.inference import anova, cluster_robust, lrt
+from .analysis.inference import anova, cluster_robust, lrt, profile
 from .analysis.marginal import marginal_effects
 from .analysis.permutation import permute
-from .analysis.profile import profile
 from .analysis.selection import compare, entropy_table
 from .analysis.sentences import explain
 from .analysis.summary import glance, predict, tidy

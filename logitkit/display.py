@@ -12,11 +12,21 @@ def _as_text(html: str) -> str:
 
 
 class Table(pd.DataFrame):
-    """An ordinary DataFrame that shows `attrs["note"]`, its method and event, underneath."""
+    """An ordinary DataFrame that says what it holds, in `attrs` and in a note underneath.
+
+    Code reads `attrs["event"]`, `"scale"`, `"method"` and `"level"`. The `"note"` is for people.
+    """
 
     @property
     def _constructor(self) -> type["Table"]:
-        return Table
+        return type(self)
+
+    def __finalize__(self, other: Any, method: str | None = None, **options: Any) -> "Table":
+        super().__finalize__(other, method, **options)
+        if method == "concat":  # pandas would drop every fact as soon as the notes differ
+            first, *rest = (t.attrs for t in getattr(other, "input_objs", None) or other.objs)
+            self.attrs = {k: v for k, v in first.items() if all(a.get(k) == v for a in rest)}
+        return self
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n{self.attrs.get('note', '')}".rstrip()
@@ -27,19 +37,31 @@ class Table(pd.DataFrame):
         return html and _as_text(f"{html}<p><small>{note}</small></p>")
 
 
-def table(data: Any, index: Any = None, note: str = "") -> Table:
-    """Make a `Table` from whatever `pandas.DataFrame` takes."""
-    result = Table(data, index=index)
-    if note:
-        result.attrs["note"] = note
+def table(data: Any, index: Any = None, note: str = "", **facts: Any) -> Table:
+    """Make a `Table` of whatever `pandas.DataFrame` takes, with these facts and this note."""
+    result = Table(data, index=index, copy=False)
+    result.attrs = facts | {"note": note} if note else facts
     return result
+
+
+def interval(level: float, method: str = "") -> str:
+    """Name a kind of interval, such as "95% Wald interval"."""
+    return f"{100 * level:g}% {method} interval".replace("  ", " ")
 
 
 class Result:
     """Base of the small frozen results: a few sentences and, if there is one, a table.
 
-    Declare a subclass with `@dataclass(frozen=True, repr=False, eq=False)`.
+    Declare a subclass with `@dataclass(frozen=True, repr=False, eq=False)`. Each has an `event`
+    and, if it holds an estimate or a test, the `scale` and `method` from which its text is made.
     """
+
+    event: Any
+
+    @property
+    def event_label(self) -> str:
+        """The event in words, such as "vote = Y"."""
+        return self.event
 
     def _sentences(self) -> list[str]:
         raise NotImplementedError

@@ -13,10 +13,10 @@ SHARED = {"arguments", "errors", "display", "paths", "progress"}
 MAY_IMPORT = {
     "data": set(),
     "formula": set(),
-    "solver": {"formula"},
+    "solver": set(),
     "model": {"formula", "solver"},
-    "scoring": {"formula", "model"},
-    "analysis": {"formula", "model", "scoring", "solver"},
+    "scoring": {"formula"},
+    "analysis": {"formula", "model", "scoring"},
     "plots": {"formula", "model", "scoring", "analysis"},
     "practice": {"data", "model", "scoring", "analysis", "plots"},
     "building": {"plots", "model", "practice", "grading"},

@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from logitkit.analysis.summary import about
+from logitkit.arguments import check_choice, check_count, critical_value
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
-from logitkit.formula.columns import column, plain, standard
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-from logitkit.model.fitting import fit
-from logitkit.model.wald import critical_value
-
-__all__ = ["binned_residuals", "empirical_logits", "hosmer_lemeshow"]
+from logitkit.formula.columns import column, plain, quoted
+from logitkit.model import Model, as_model, fit
+from logitkit.scoring.scores import quantile_cuts, value_at
 
 MOST_BINS = 100_000
 _Z = critical_value(0.95)
@@ -63,21 +61,19 @@ def empirical_logits(
     >>> empirical_logits(seeds, "days", "grew", bins=2)["log_odds"].round(3).to_dict()
     {'1 to 4': -1.099, '5 to 8': 1.099}
     """
-    _check_count("bins", bins, least=1)
-    if method not in ("count", "width"):
-        raise LogitkitError(f'method={method!r} is not known. Pass "count" or "width".')
+    check_count("bins", bins, 1, MOST_BINS)
+    check_choice("method", method, ["count", "width"])
     column(data, response)
     # The model with no predictors reads the outcomes and counts exactly as every other does.
-    null = fit(f"`{response}` ~ 1", data, event=event, weights=weights, trials=trials)
+    null = fit(f"{quoted(response)} ~ 1", data, event=event, weights=weights, trials=trials)
     rows = _rows(null, value=predictor, level=by)
 
     def summarise(rows: pd.DataFrame) -> pd.DataFrame:
-        x, n = rows["value"], rows["n"].to_numpy()
-        if not _is_numeric(x):
+        if (x := rows["value"]).dtype != float:
             return _by_bin(rows, None)
-        x = x.to_numpy()
-        cuts = _quantiles(x, n, bins) if method == "count" else _equal_steps(x, bins)
-        return _by_bin(rows, cuts)
+        # The nudge keeps a value that is on a cut below it, however the cut was rounded.
+        steps = x.min() + (x.max() - x.min()) * (np.arange(1, bins) / bins + 1e-12)
+        return _by_bin(rows, _quantiles(rows, bins) if method == "count" else steps)
 
     if by is None:
         result = summarise(rows).rename_axis(predictor)
@@ -101,9 +97,8 @@ def empirical_logits(
     note += "with 95% Wald intervals."
     if margin.isna().any():
         note += " A bin with only one outcome has an infinite logit: pass adjust=True."
-    result = table(result, note=note + _left_out(len(data) - len(rows)))
-    result.attrs["event"] = null.event_label
-    return result
+    note += _left_out(len(data) - len(rows))
+    return table(result, note=note, **about(null, "log odds", "Wald", 0.95))
 
 
 def binned_residuals(
@@ -135,6 +130,7 @@ def binned_residuals(
     [False, False, True]
     """
     model = as_model(model)
+    model.require("A bound on binned residuals", "independence")
     rows = _rows(model, value=against)
     p = model.fitted.to_numpy()[rows.index]
     if against is None:
@@ -145,10 +141,10 @@ def binned_residuals(
 
     size, cuts = int(rows["n"].sum()), None
     bins = min(int(np.sqrt(size)), MOST_BINS) if bins is None else bins
-    _check_count("bins", bins, least=1)
-    if _is_numeric(rows["value"]):
-        positions = size * np.arange(1, bins) // bins
-        cuts = _sorted_at(rows["value"].to_numpy(), rows["n"].to_numpy(), positions)
+    check_count("bins", bins, 1, MOST_BINS)
+    if rows["value"].dtype == float:
+        positions = np.maximum(size * np.arange(1, bins) // bins - 1, 0)  # as R's arm package cuts
+        cuts = value_at(rows["value"].to_numpy(), positions, rows["n"].to_numpy())
     sums = _by_bin(rows, cuts).rename_axis(against or "fitted")
 
     n, residual = sums["n"], sums["total"] / sums["n"]
@@ -161,7 +157,7 @@ def binned_residuals(
         f"Event: {model.event_label}. {inside.sum():,} of {len(inside):,} bins are inside their "
         "95% bounds."
     )
-    return table(result, note=note + _left_out(len(model.X) - len(rows)))
+    return table(result, note=note + _left_out(len(model.X) - len(rows)), event=model.event_label)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -172,6 +168,7 @@ class HosmerLemeshow(Result):
     df: int
     p_value: float
     table: pd.DataFrame
+    event: str
 
     def _sentences(self) -> list[str]:
         return [
@@ -190,6 +187,11 @@ def hosmer_lemeshow(model: Any, groups: int = 10) -> HosmerLemeshow:
     so the result does not depend on the order of the rows, and there may be fewer groups than
     you asked for. A large p-value does not show that the model is right.
 
+    Parameters
+    ----------
+    model : Model
+    groups : int
+
     Returns
     -------
     HosmerLemeshow
@@ -202,10 +204,11 @@ def hosmer_lemeshow(model: Any, groups: int = 10) -> HosmerLemeshow:
     8
     """
     model = as_model(model)
-    _check_count("groups", groups, least=3)
+    model.require("The Hosmer-Lemeshow test", "independence")
+    check_count("groups", groups, 3, MOST_BINS)
     rows, p = _rows(model), model.fitted.to_numpy()
     rows["value"], rows["expected"], rows["rest"] = _tied(p), rows["n"] * p, rows["n"] * (1 - p)
-    sums = _by_bin(rows, _quantiles(rows["value"].to_numpy(), rows["n"].to_numpy(), groups))
+    sums = _by_bin(rows, _quantiles(rows, groups))
 
     if rows["value"].nunique() <= len(model.coef) or len(sums) < 3:
         raise LogitkitError(
@@ -222,7 +225,7 @@ def hosmer_lemeshow(model: Any, groups: int = 10) -> HosmerLemeshow:
     if few := (sums[["expected", "rest"]].min(axis=1) < 5).sum():
         note += f" {few} group(s) expect under 5 of one outcome, so the p-value is rough."
     shown = table(sums[["n", "events", "expected"]].rename_axis("fitted"), note=note)
-    return HosmerLemeshow(statistic, df, float(chdtrc(df, statistic)), shown)
+    return HosmerLemeshow(statistic, df, float(chdtrc(df, statistic)), shown, model.event_label)
 
 
 def _rows(model: Model, **named: str | None) -> pd.DataFrame:
@@ -230,10 +233,10 @@ def _rows(model: Model, **named: str | None) -> pd.DataFrame:
     rows = pd.DataFrame({"n": model.trials, "events": model.events}).astype("int64")
     for key, name in named.items():
         if name is not None:
-            values = standard(column(model.data, name))
+            values = model.column(name)
             if values.dtype.kind in "mM":
                 raise LogitkitError(f"`{name}` holds dates or times. Make it a number of days.")
-            if _is_numeric(values) and np.isinf(values).any():
+            if values.dtype == float and np.isinf(values).any():
                 raise LogitkitError(f"`{name}` has infinite values. Correct or drop those rows.")
             rows = rows.assign(**{key: values}).dropna()
             if rows.empty:
@@ -264,22 +267,9 @@ def _labels(lows: pd.Series, highs: pd.Series) -> list[str]:
     return [low if low == high else f"{low} to {high}" for low, high in ends]
 
 
-def _sorted_at(x: np.ndarray, n: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The values at these positions, from 1, had each row been repeated n times and sorted."""
-    order = np.argsort(x)
-    return x[order[np.searchsorted(np.cumsum(n[order]), positions)]]
-
-
-def _quantiles(x: np.ndarray, n: np.ndarray, bins: int) -> np.ndarray:
-    distinct = pd.unique(x)
-    if len(distinct) <= bins:
-        return np.sort(distinct)
-    return _sorted_at(x, n, 1 + (n.sum() - 1) * np.arange(1, bins) // bins)
-
-
-def _equal_steps(x: np.ndarray, bins: int) -> np.ndarray:
-    # The nudge keeps a value that is on a cut below it, however the cut was rounded.
-    return x.min() + np.ptp(x) * (np.arange(1, bins) / bins + 1e-12)
+def _quantiles(rows: pd.DataFrame, bins: int) -> np.ndarray:
+    x, n = rows["value"].to_numpy(), rows["n"].to_numpy()
+    return np.sort(distinct) if len(distinct := pd.unique(x)) <= bins else quantile_cuts(x, bins, n)
 
 
 def _tied(p: np.ndarray) -> np.ndarray:
@@ -287,17 +277,6 @@ def _tied(p: np.ndarray) -> np.ndarray:
     distinct, which = np.unique(p, return_inverse=True)
     is_new = np.diff(distinct, prepend=-1) > 1e-12 * distinct
     return distinct[is_new][np.cumsum(is_new) - 1][which]
-
-
-def _is_numeric(values: pd.Series) -> bool:
-    return values.dtype.kind == "f"
-
-
-def _check_count(name: str, value: object, least: int) -> None:
-    if not isinstance(value, int | np.integer) or not least <= value <= MOST_BINS:
-        raise LogitkitError(
-            f"{name}={value!r} cannot be used. Pass a whole number from {least} to {MOST_BINS:,}."
-        )
 
 
 def _left_out(count: int) -> str:

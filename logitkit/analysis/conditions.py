@@ -8,9 +8,7 @@ from scipy.special import expit, log_expit
 
 from logitkit.display import table
 from logitkit.errors import LogitkitError
-from logitkit.model.adapt import as_model
-
-__all__ = ["influence", "vif"]
+from logitkit.model import as_model
 
 
 def vif(model: Any) -> pd.DataFrame:
@@ -20,6 +18,10 @@ def vif(model: Any) -> pd.DataFrame:
     the fit's weights p (1 - p). A term with several gets Fox and Monette's generalised VIF, which
     does not depend on the baseline level. Both agree with R's `car::vif`.
 
+    Parameters
+    ----------
+    model : Model
+
     Returns
     -------
     DataFrame
@@ -28,21 +30,24 @@ def vif(model: Any) -> pd.DataFrame:
 
     Examples
     --------
+    The textbook's regression of one column on the others gives the same figure:
+
     >>> import logitkit as lk
-    >>> model = lk.fit("deny ~ afam + pirat + hirat + lvrat", lk.load("hmda"))
-    >>> vif(model)["vif"].round(2).to_dict()
-    {'afam': 1.02, 'pirat': 1.62, 'hirat': 1.62, 'lvrat': 1.02}
+    >>> model = lk.fit("deny ~ lvrat + pirat + hirat", lk.load("hmda"))
+    >>> x, others, w = model.X[:, 3], model.X[:, :3], np.array(model.fitted * (1 - model.fitted))
+    >>> residual = x - others @ np.linalg.solve(others.T * w @ others, others.T * w @ x)
+    >>> r2 = 1 - w @ residual**2 / (w @ (x - np.average(x, weights=w)) ** 2)
+    >>> np.round([1 / (1 - r2), vif(model).loc["hirat", "vif"]], 2).tolist()
+    [1.56, 1.56]
     """
     model = as_model(model)
     terms = model.design.terms
     if not model.design.intercept or not terms:
         raise LogitkitError("A VIF needs a model with an intercept and predictors. Add them.")
-    # Two square roots, of the covariance matrix and of its inverse, lose half as many digits as
-    # the matrices would. Leaving out the intercept's row centres the columns of the second.
-    root = np.linalg.cholesky(model.maximum.information).T
-    to_original = model.maximum.basis.to_original[1:, 1:]
-    covariance_root = to_original @ np.linalg.inv(root[1:, 1:])
-    spread_root = (root[1:, 1:] @ np.linalg.inv(to_original)).T
+    # Square roots of the slopes' correlations and of their inverse lose half as many digits.
+    root = model.covariance_root[1:] / model.std_error.to_numpy()[1:, None]
+    covariance_root = np.transpose(np.linalg.qr(root.T, mode="r"))
+    spread_root = np.linalg.inv(covariance_root).T
 
     def log_volume(rows: np.ndarray) -> float:
         return np.log(np.abs(np.diagonal(np.linalg.qr(rows.T, mode="r")))).sum()
@@ -56,11 +61,15 @@ def vif(model: Any) -> pd.DataFrame:
     if len(set(used)) < len(used):
         note += " Terms made from one variable overlap by design, and that does no harm."
     columns = {"vif": np.exp(2 * logs), "df": df, "se_factor": np.exp(logs / df)}
-    return table(columns, list(terms), note)
+    return table(columns, list(terms), note, event=model.event_label)
 
 
 def influence(model: Any) -> pd.DataFrame:
     """How surprising each observation is, how unusual its predictors are, and how hard it pulls.
+
+    Parameters
+    ----------
+    model : Model
 
     Returns
     -------
@@ -78,6 +87,7 @@ def influence(model: Any) -> pd.DataFrame:
     0.502
     """
     model = as_model(model)
+    model.require("Influence", "independence")
     log_odds, std_error = model.linear(model.X)
     counts = np.column_stack([model.trials - model.events, model.events]).astype("int64")
     row, outcome = np.nonzero(counts)
@@ -100,4 +110,4 @@ def influence(model: Any) -> pd.DataFrame:
         "cooks_distance": cooks_distance,
     }
     note = f"Event: {model.event_label}. Standardised deviance residuals."
-    return table(columns, model.data.index[row], note)
+    return table(columns, model.index[row], note, event=model.event_label)

@@ -9,14 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitkit.display import Result, table
-from logitkit.errors import LogitkitError, suggestion
-from logitkit.formula.columns import plain, standard
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-from logitkit.model.wald import critical_value
-
-__all__ = ["contrast", "typical"]
+from logitkit.analysis.summary import beyond
+from logitkit.display import Result, interval, table
+from logitkit.errors import LogitkitError
+from logitkit.formula.columns import plain
+from logitkit.formula.names import find_variable
+from logitkit.model import Model, as_model
 
 MOST_PROFILES = 1_000_000
 
@@ -26,8 +24,14 @@ def typical(model: Any, /, **changes: Any) -> pd.DataFrame:
 
     Parameters
     ----------
+    model : Model
     **changes
         Values to use instead. Lists give a row for each combination, ready for `predict`.
+
+    Returns
+    -------
+    DataFrame
+        A row a profile, and a column a predictor.
 
     Examples
     --------
@@ -39,7 +43,7 @@ def typical(model: Any, /, **changes: Any) -> pd.DataFrame:
     1       100     1.66          no
     """
     model = as_model(model)
-    check_predictors(model, changes)
+    changes = {find_variable(model.design, name): value for name, value in changes.items()}
     options = {}
     for name in model.design.variables:
         value = changes[name] if name in changes else _typical_value(model, name)
@@ -62,12 +66,16 @@ class Contrast(Result):
     std_error: float
     level: float
     differences: pd.DataFrame
-    event_label: str
+    event: str
+    errors: str
+    scale: str = "odds ratio"
+    method: str = "Wald"
 
     def _sentences(self) -> list[str]:
         return [
-            f"Odds ratio of {self.event_label}, profile over reference: {self.estimate:.5g} "
-            f"({100 * self.level:g}% Wald interval {self.conf_low:.5g} to {self.conf_high:.5g})",
+            f"Odds ratio of {self.event}, profile over reference: {self.estimate:.5g} "
+            f"({interval(self.level, self.method)} {self.conf_low:.5g} to {self.conf_high:.5g}"
+            f"{self.errors and ', '}{self.errors})",
             "They differ in:",
         ]
 
@@ -82,6 +90,8 @@ def contrast(model: Any, profile: Any, reference: Any, *, level: float = 0.95) -
 
     Parameters
     ----------
+    model, level
+        As in `tidy`.
     profile, reference : dict, Series or one-row DataFrame
         Values of the predictors, in the data's own units. One that is left out of both is taken to
         be the same in both, unless it shares a term with one that differs. Then its value
@@ -99,7 +109,7 @@ def contrast(model: Any, profile: Any, reference: Any, *, level: float = 0.95) -
     >>> round(contrast(model, {"arsenic": 2}, {"arsenic": 1}).estimate, 2)
     1.84
     """
-    model, z = as_model(model), critical_value(level)
+    model = as_model(model)
     one, other = _values(model, profile), _values(model, reference)
     if unpaired := [name for name in model.design.variables if (name in one) != (name in other)]:
         raise LogitkitError(f"Only one profile gives `{unpaired[0]}`. Give it in both, or neither.")
@@ -118,34 +128,28 @@ def contrast(model: Any, profile: Any, reference: Any, *, level: float = 0.95) -
             )
     x1, x0 = model.design.matrix(both)
     log_ratio, std_error = (float(value[0]) for value in model.linear(x1 - x0))
+    limits = model.estimates.limits(log_ratio, std_error, level).values()
     with np.errstate(over="ignore"):
-        estimate, low, high = np.exp(log_ratio + np.array([0, -z, z]) * std_error).tolist()
-
-    beyond = [
-        f"{name} ({seen.min():g} to {seen.max():g})"
-        for name in one
-        if name in model.design.numeric
-        and not both[name].between((seen := model.data[name]).min(), seen.max()).all()
-    ]
-    note = f"This extrapolates beyond the data's range of {', '.join(beyond)}." * bool(beyond)
-    differences = table(both[differ], note=note)
-    return Contrast(
-        estimate, low, high, log_ratio, std_error, level, differences, model.event_label
-    )
+        estimate, low, high = np.exp([log_ratio, *limits]).tolist()
+    far = beyond(model, both)
+    note = f"This extrapolates beyond the data's range of {far}." * bool(far)
+    context = table(both[differ], note=note), model.event_label, model.estimates.errors
+    return Contrast(estimate, low, high, log_ratio, std_error, level, *context)
 
 
 def levels_of(model: Model, name: Any) -> list[Any] | None:
     """The values of a category or of a 0/1 variable, baseline first. None for other numbers."""
     if name in model.design.levels:
         return model.design.levels[name]
-    values = standard(model.data[name])
+    values = model.column(name)
     return [0, 1] if values.dtype == float and ((values == 0) | (values == 1)).all() else None
 
 
 def _typical_value(model: Model, name: Any) -> Any:
-    values, levels = standard(model.data[name]), levels_of(model, name)
+    values, levels = model.column(name), levels_of(model, name)
     if levels is not None:
-        return max(levels, key=pd.Series(model.trials).groupby(values).sum().to_dict().__getitem__)
+        sizes = pd.Series(model.trials).groupby(values, observed=True).sum().to_dict()
+        return max(levels, key=sizes.__getitem__)
     if values.dtype != float:  # a date
         return values.median()
     return np.average(values, weights=model.trials)
@@ -156,7 +160,7 @@ def _profiles(model: Model, rows: pd.DataFrame) -> pd.DataFrame:
     if empty := [name for name in rows if rows[name].isna().any()]:
         raise LogitkitError(f"`{empty[0]}` is missing in a profile. Give it a value.")
     for name in rows:
-        dtype = model.data[name].dtype
+        dtype = model.source[name].dtype
         if isinstance(dtype, pd.CategoricalDtype) and rows[name].isin(dtype.categories).all():
             rows[name] = rows[name].astype(dtype)
     model.design.matrix(rows)
@@ -165,7 +169,7 @@ def _profiles(model: Model, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _values(model: Model, profile: Any) -> dict[Any, Any]:
     if isinstance(profile, Mapping):
-        check_predictors(model, profile)
+        profile = {find_variable(model.design, name): value for name, value in profile.items()}
     elif isinstance(profile, pd.DataFrame) and len(profile) == 1:
         profile = profile.to_dict("records")[0]
     elif not isinstance(profile, pd.Series):
@@ -174,12 +178,3 @@ def _values(model: Model, profile: Any) -> dict[Any, Any]:
     if several := [name for name, value in values.items() if pd.api.types.is_list_like(value)]:
         raise LogitkitError(f"A profile has one value of `{several[0]}`. Compare two at a time.")
     return values
-
-
-def check_predictors(model: Model, names: Any) -> None:
-    for name in names:
-        if name not in model.design.variables:
-            raise LogitkitError(
-                f"`{name}` is not a predictor in this model. "
-                + suggestion(name, model.design.variables)
-            )

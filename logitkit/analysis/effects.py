@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from logitkit.analysis.summary import tidy
-from logitkit.display import table
-from logitkit.errors import LogitkitError, suggestion
-from logitkit.formula.design import Factor, Term
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-
-__all__ = ["divide_by_4", "odds_ratio", "shift"]
+from logitkit.analysis.summary import about, tidy
+from logitkit.display import interval, table
+from logitkit.errors import LogitkitError, ticked
+from logitkit.formula.design import Term
+from logitkit.formula.names import resolve
+from logitkit.model import Model, as_model
 
 INSTEAD = (
     "Compare two profiles with lk.contrast, or average over the rows with lk.marginal_effects."
@@ -22,23 +20,26 @@ INSTEAD = (
 
 
 def odds_ratio(
-    model: Any, term: str | None = None, per: float = 1, *, level: float = 0.95
+    model: Any, term: str | None = None, per: float = 1, *, level: float = 0.95, method: Any = None
 ) -> pd.DataFrame:
     """The odds ratio exp(per * b), for rows that are alike in the other predictors.
 
     Parameters
     ----------
+    model, level
+        As in `tidy`.
     term
         A term or one of its coefficients. A variable that is in several terms has no single odds
         ratio, and is refused. By default, every term that has one.
     per
         The size of the increase in a numeric term. A level is compared with its baseline.
+    method
+        "wald" or "profile" limits. By default Wald's or, for a Firth fit, the profile's.
 
     Returns
     -------
     DataFrame
-        A row a coefficient: `estimate`, `conf_low` and `conf_high`. The limits are Wald's or, for
-        a Firth fit, those of the penalised profile.
+        A row a coefficient: `estimate`, `conf_low` and `conf_high`.
 
     Examples
     --------
@@ -47,9 +48,9 @@ def odds_ratio(
     >>> odds_ratio(model, "transaction_amount", per=100)["estimate"].round(2).to_dict()
     {'transaction_amount': 1.47}
     """
-    b, note = _read_alone(as_model(model), term, per, level)
+    b, note = _read_alone(as_model(model), term, per, level, method)
     with np.errstate(over="ignore"):
-        return table(np.exp(b), note=f"Odds ratios {note}")
+        return table(np.exp(b), note=f"Odds ratios {note}", **b.attrs | {"scale": "odds ratio"})
 
 
 def shift(
@@ -67,7 +68,7 @@ def shift(
     baseline
         The probability before the change, taken as known. By default, the share of events in the
         rows of the fit.
-    term, per
+    model, term, per, level
         As in `odds_ratio`.
 
     Returns
@@ -91,7 +92,8 @@ def shift(
     b, note = _read_alone(model, term, per, level)
     reached = expit(logit(baseline) + b)
     change = (reached - baseline).assign(probability=reached["estimate"])
-    return table(change, note=f"Changes in probability from {baseline:.4g}, {note}")
+    note = f"Changes in probability from {baseline:.4g}, {note}"
+    return table(change, note=note, **b.attrs | {"scale": "shift in probability"})
 
 
 def divide_by_4(
@@ -99,7 +101,15 @@ def divide_by_4(
 ) -> pd.DataFrame:
     """b / 4: a bound on the change in probability, and close to it for probabilities near a half.
 
-    The arguments and columns are those of `odds_ratio`.
+    Parameters
+    ----------
+    model, term, per, level
+        As in `odds_ratio`.
+
+    Returns
+    -------
+    DataFrame
+        With the rows and columns of `odds_ratio`.
 
     Examples
     --------
@@ -109,35 +119,27 @@ def divide_by_4(
     {'age': 0.087}
     """
     b, note = _read_alone(as_model(model), term, per, level)
-    return table(b / 4, note=f"Bounds on the change in probability, b / 4, {note}")
+    note = f"Bounds on the change in probability, b / 4, {note}"
+    return table(b / 4, note=note, **b.attrs | {"scale": "shift in probability"})
 
 
 def find(model: Model, name: str) -> tuple[str, list[int]]:
     """The term that a name refers to, and the positions of the coefficients that it names."""
-    design, everything = model.design, list(range(len(model.design.columns)))
-    owners = {j: label for label, term in design.terms.items() for j in everything[term.columns]}
-    known = {design.columns[j]: (owners.get(j, "Intercept"), [j]) for j in everything}
-    known |= {label: (label, everything[term.columns]) for label, term in design.terms.items()}
-    # The formula may have said I(age^2) for the term that is now called I(age ** 2).
-    for spell in (str, _spelling):
-        for label, found in known.items():
-            if spell(label) == spell(name):
-                return found
-    if name in design.variables:
-        homes = [label for label, term in design.terms.items() if name in term.variables]
-        first, *others = design.terms[homes[0]].factors
-        if len(homes) == 1 and not others and first.expression.is_declared_factor:
-            return known[homes[0]]
-        advice = f"For the units of that term, name `{homes[0]}`. " * (len(homes) == 1)
-        raise LogitkitError(
-            f"`{name}` enters the model through {_ticked(homes)}, so it has no coefficient of its "
-            f"own. {advice}{INSTEAD}"
-        )
-    raise LogitkitError(f"The model has no term `{name}`. {suggestion(name, known)}")
+    label, homes, columns = resolve(model.design, name)
+    if label in model.design.terms or label in model.design.columns:
+        return (homes[0] if homes else label), columns
+    first, *others = model.design.terms[homes[0]].factors
+    if len(homes) == 1 and not others and first.expression.is_declared_factor:
+        return homes[0], columns
+    advice = f"For the units of that term, name `{homes[0]}`. " * (len(homes) == 1)
+    raise LogitkitError(
+        f"`{name}` enters the model through {ticked(homes, ' and ')}, so it has no coefficient of "
+        f"its own. {advice}{INSTEAD}"
+    )
 
 
 def estimates(
-    model: Model, wanted: dict[str, list[int]], per: float, level: float
+    model: Model, wanted: dict[str, list[int]], per: float, level: float, method: Any = None
 ) -> tuple[pd.DataFrame, str]:
     """What `find` found, times `per` and with its limits, and the name of that kind of interval."""
     if not isinstance(per, Real) or not np.isfinite(float(per)) or per == 0:
@@ -149,11 +151,12 @@ def estimates(
                 f"`{label}` has no units, so per={per} means nothing. Leave it out."
             )
     # Firth's fit is for lopsided likelihoods, where a symmetric interval would mislead.
-    method = "profile" if model.firth else "Wald"
-    rows = tidy(model, method=method.lower(), level=level).iloc[sum(wanted.values(), [])]
+    method = method or ("profile" if model.firth else "wald")
+    rows = tidy(model, method=method, level=level).iloc[sum(wanted.values(), [])]
     low, high = np.sort(per * rows[["conf_low", "conf_high"]].to_numpy()).T
-    b = pd.DataFrame({"estimate": per * rows["estimate"], "conf_low": low, "conf_high": high})
-    return b, f"{100 * level:g}% {method} interval"
+    columns = {"estimate": per * rows["estimate"], "conf_low": low, "conf_high": high}
+    b = table(columns, **about(model, "log odds", rows.attrs["method"], level))
+    return b, interval(level, b.attrs["method"])
 
 
 def is_comparison(term: Term) -> bool:
@@ -168,8 +171,8 @@ def obstacle(model: Model, label: str) -> str:
     if label not in terms:
         return "The intercept is the log odds of one profile, and compares nothing."
     for name in terms[label].variables:
-        if len(homes := [other for other, term in terms.items() if name in term.variables]) > 1:
-            return f"`{name}` is in {_ticked(homes)}, so it has no single odds ratio."
+        if len(homes := model.design.terms_with(name)) > 1:
+            return f"`{name}` is in {ticked(homes, ' and ')}, so it has no single odds ratio."
     if len(terms[label].factors) > 1:
         return f"`{label}` is an interaction, so each part's odds ratio depends on the other."
     if terms[label].factors[0].width > 1:
@@ -179,12 +182,6 @@ def obstacle(model: Model, label: str) -> str:
     return ""
 
 
-def short_name(factor: Factor) -> str:
-    """The factor's label, with `x` for `factor(x, ...)`."""
-    expression = factor.expression
-    return str(expression.variables[0]) if expression.is_declared_factor else factor.label
-
-
 def compared(step: float | None, baselines: dict[Any, Any]) -> str:
     """Say in a table's note what its rows compare: a step in a number, a level with a baseline."""
     against = ", ".join(f"{name} = {level}" for name, level in baselines.items())
@@ -192,7 +189,9 @@ def compared(step: float | None, baselines: dict[Any, Any]) -> str:
     return " or ".join(filter(None, parts))
 
 
-def _read_alone(model: Model, name: str | None, per: float, level: float) -> tuple[Any, str]:
+def _read_alone(
+    model: Model, name: str | None, per: float, level: float, method: Any = None
+) -> tuple[Any, str]:
     """The wanted coefficients with their limits, and a note on what they compare."""
     if name is None and per != 1:
         raise LogitkitError(f'Name the term that per={per} applies to, as in term="age".')
@@ -203,19 +202,12 @@ def _read_alone(model: Model, name: str | None, per: float, level: float) -> tup
         raise LogitkitError(f"{why} {INSTEAD}" if why else "The model has no predictors. Add one.")
 
     labels = [label for label in wanted if label not in obstacles]
-    b, interval = estimates(model, {label: wanted[label] for label in labels}, per, level)
+    b, kind = estimates(model, {label: wanted[label] for label in labels}, per, level, method)
+    b.attrs["left_out"] = list(obstacles)
     factors = [model.design.terms[label].factors[0] for label in labels]
     step = None if all(factor.levels for factor in factors) else per
-    changes = compared(step, {short_name(f): f.levels[0] for f in factors if f.levels})
-    note = f"{changes}. {interval}s. Event: {model.event_label}."
+    changes = compared(step, {f.short_label: f.levels[0] for f in factors if f.levels})
+    note = f"{changes}. {kind}s{model.estimates.remark}. Event: {model.event_label}."
     if obstacles:
         note += f" Left out, having no single odds ratio: {', '.join(obstacles)}."
     return b, note
-
-
-def _spelling(name: object) -> str:
-    return str(name).replace(" ", "").replace("^", "**").replace('"', "'").replace("`", "")
-
-
-def _ticked(names: list[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)

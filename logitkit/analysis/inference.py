@@ -1,4 +1,4 @@
-"""Likelihood-ratio tests, and Wald tests that allow for clustered rows."""
+"""Likelihood-ratio tests and profiles, and Wald tests that allow for clustered rows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,15 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from logitkit.analysis.summary import tidy
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
 from logitkit.formula.columns import per_row, standard
-from logitkit.model.adapt import as_model
-from logitkit.model.comparing import require_plain, require_same_rows
-from logitkit.model.fitted import Model
-from logitkit.model.wald import wald
-
-__all__ = ["anova", "cluster_robust", "lrt"]
+from logitkit.formula.names import find_coefficient
+from logitkit.model import Model, as_model, named_models
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,11 +25,12 @@ class LikelihoodRatioTest(Result):
     smaller: str
     larger: str
     nobs: int
-    event_label: str
+    event: str
+    method: str = "likelihood ratio"
 
     def _sentences(self) -> list[str]:
         return [
-            f"Likelihood-ratio test on {self.nobs:,} observations. Event: {self.event_label}.",
+            f"Likelihood-ratio test on {self.nobs:,} observations. Event: {self.event}.",
             f"Smaller model: {self.smaller}",
             f"Larger model: {self.larger}",
             f"Drop in deviance: {self.statistic:.2f} on {self.df} df, p = {self.p_value:.3g}",
@@ -42,6 +40,16 @@ class LikelihoodRatioTest(Result):
 def lrt(smaller: Any, larger: Any = None) -> LikelihoodRatioTest:
     """Test a model against a larger one that contains it. Given one model, test all its terms.
 
+    Parameters
+    ----------
+    smaller, larger : Model
+        Fitted to the same rows.
+
+    Returns
+    -------
+    LikelihoodRatioTest
+        With `statistic`, `df` and `p_value`.
+
     Examples
     --------
     >>> import logitkit as lk
@@ -49,35 +57,24 @@ def lrt(smaller: Any, larger: Any = None) -> LikelihoodRatioTest:
     >>> round(test.statistic, 2), test.df
     (31.05, 2)
     """
-    models = [as_model(smaller)] if larger is None else [as_model(smaller), as_model(larger)]
-    require_plain(models, "A likelihood-ratio test")
-    require_same_rows(models)
-    small, large = models[0], models[-1]
-    if larger is None:
-        formula, deviance = f"{large.response} ~ 1", large.null_deviance
-        columns = large.maximum.signs[None]
-    else:
-        formula, deviance = small.formula, small.deviance
-        columns = small.maximum.batch.rows.z
-    if not _spans(large.maximum.batch.rows.z, columns):
-        swapped = _spans(columns, large.maximum.batch.rows.z)
+    models = [m for _, m in named_models([smaller] if larger is None else [smaller, larger])]
+    for model in models:
+        model.require("A likelihood-ratio test", "likelihood")
+    small, large = None if larger is None else models[0], models[-1]
+    formula = small.formula if small else f"{large.response} ~ 1"
+    if not large.contains(small):
+        swapped = small and small.contains(large)
         raise LogitkitError(
             f'"{formula}" is not nested in "{large.formula}". '
             + ("Give the smaller model first." if swapped else "Compare them with lk.compare.")
         )
-    df = large.X.shape[1] - len(columns)
+    df = large.X.shape[1] - (small.X.shape[1] if small else 1)
     if df == 0:
         raise LogitkitError(f'"{large.formula}" adds nothing to "{formula}": there is no test.')
-    drop = max(deviance - large.deviance, 0.0)
+    drop = max((small.deviance if small else large.null_deviance) - large.deviance, 0.0)
     return LikelihoodRatioTest(
         drop, df, float(chdtrc(df, drop)), formula, large.formula, large.nobs, large.event_label
     )
-
-
-def _spans(larger: np.ndarray, smaller: np.ndarray) -> bool:
-    """Whether each of the smaller model's columns is a combination of the larger model's."""
-    left_over = smaller - np.linalg.solve(larger @ larger.T, larger @ smaller.T).T @ larger
-    return bool(np.abs(left_over).max() < 1e-5)
 
 
 def sequential_deviances(model: Model) -> np.ndarray:
@@ -89,7 +86,15 @@ def sequential_deviances(model: Model) -> np.ndarray:
 def anova(model: Any) -> pd.DataFrame:
     """Add the terms one at a time, and test each against the model of those before it.
 
-    The order of the terms matters. `deviance` is what remains after the term is added.
+    Parameters
+    ----------
+    model : Model
+        The order of its terms matters.
+
+    Returns
+    -------
+    DataFrame
+        A row a term: `df`, the `deviance` that remains, its drop as `statistic`, and `p_value`.
 
     Examples
     --------
@@ -99,16 +104,54 @@ def anova(model: Any) -> pd.DataFrame:
     240.4
     """
     model = as_model(model)
-    require_plain([model], "An analysis of deviance")
+    model.require("An analysis of deviance", "likelihood")
     deviance = sequential_deviances(model)
-    df = np.array([t.columns.stop - t.columns.start for t in model.design.terms.values()], int)
+    df = np.array([len(term.positions) for term in model.design.terms.values()], int)
     drop = np.maximum(-np.diff(deviance), 0)
     columns = {"df": df, "deviance": deviance[1:], "statistic": drop, "p_value": chdtrc(df, drop)}
     note = (
         f"Likelihood-ratio tests of terms added in order, from a deviance of {deviance[0]:.2f}. "
         f"Event: {model.event_label}."
     )
-    return table(columns, list(model.design.terms), note)
+    facts = {"event": model.event_label, "scale": "deviance", "method": "likelihood ratio"}
+    return table(columns, list(model.design.terms), note, **facts)
+
+
+def profile(model: Any, term: str, values: Any = None) -> pd.DataFrame:
+    """How far the deviance rises when one coefficient is held at each of `values`.
+
+    Parameters
+    ----------
+    model, term
+        The model, and one of its coefficients.
+    values
+        By default they span the 99.9% profile interval.
+
+    Returns
+    -------
+    DataFrame
+        `profile` is the true rise, and `wald` the parabola that Wald's method puts in its place.
+        A 95% interval holds the values at which the rise is below 3.84.
+
+    Examples
+    --------
+    >>> import logitkit as lk
+    >>> model = lk.fit("outcome ~ age + income", lk.load("sim_income"))
+    >>> lk.profile(model, "age", [0.0])["wald"].round(1).tolist()
+    [4.4]
+    """
+    model = as_model(model)
+    j = find_coefficient(model.design, term)
+    if values is None:
+        low, high = model.profile_limits([j], 0.999)[0]
+        values = np.linspace(low, high, 61)
+    values = np.atleast_1d(np.asarray(values, dtype=float))
+    if not np.isfinite(values).all():
+        raise LogitkitError("`values` must be finite numbers.")
+    term, wald = model.design.columns[j], (values - model.coef.iloc[j]) / model.std_error.iloc[j]
+    columns = {"profile": model.refit_held(np.full(len(values), j), values), "wald": wald**2}
+    note = f"Rise in deviance with {term} held at each value. Event: {model.event_label}."
+    return table(columns, pd.Index(values, name=term), note, event=model.event_label)
 
 
 def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataFrame:
@@ -116,6 +159,18 @@ def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataF
 
     The covariance is V (sum of s s') V G / (G - 1), where V is the usual one and s is the
     gradient summed over one of the G clusters. It needs a few dozen clusters to be trusted.
+
+    Parameters
+    ----------
+    model, level
+        As in `tidy`.
+    cluster
+        A column, or its name, that says which cluster each row is in.
+
+    Returns
+    -------
+    DataFrame
+        With the columns of `tidy`.
 
     Examples
     --------
@@ -126,7 +181,7 @@ def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataF
     True
     """
     model = as_model(model)
-    require_plain([model], "A cluster-robust covariance")
+    model.require("A cluster-robust covariance", "likelihood")
     labels = standard(per_row(model.source, cluster, "cluster"))[model.used]
     codes, clusters = pd.factorize(labels)
     if (codes < 0).any():
@@ -134,18 +189,15 @@ def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataF
             f"`{labels.name}` is missing in {(codes < 0).sum():,} of the rows used. "
             "Drop those rows and refit."
         )
-    count, maximum = len(clusters), model.maximum
-    if count <= model.X.shape[1]:
+    if (count := len(clusters)) <= model.X.shape[1]:
         raise LogitkitError(
             f"`{labels.name}` has {count} clusters, too few to estimate the covariance of "
             f"{model.X.shape[1]} coefficients. With so few, put it in the formula as a factor."
         )
-    residual = model.events - model.trials * model.fitted.to_numpy()
-    scores = [np.bincount(codes, z * residual) for z in maximum.basis.apply(model.X).T]
-    pull = maximum.basis.to_original @ np.linalg.solve(maximum.information, scores)
-    std_error = np.hypot.reduce(pull, axis=1) * np.sqrt(count / (count - 1))
-    note = (
-        f"Wald tests and {100 * level:g}% intervals, robust to {count:,} clusters of {labels.name}"
-        f"{' (so few that they may be too narrow)' * (count < 30)}. Event: {model.event_label}."
-    )
-    return table(wald(model.coef.to_numpy(), std_error, level), model.design.columns, note)
+
+    def totals(scores: np.ndarray) -> np.ndarray:
+        return np.transpose([np.bincount(codes, s) for s in scores.T]) * (1 - 1 / count) ** -0.5
+
+    errors = f"robust to {count:,} clusters of {labels.name}"
+    errors += " (so few that they may be too narrow)" * (count < 30)
+    return tidy(model.sandwich(totals, errors), level=level)

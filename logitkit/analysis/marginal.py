@@ -1,7 +1,5 @@
 """Average marginal effects: what a variable means in probability, averaged over the rows."""
 
-import ast
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,22 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from logitkit.analysis.contrasts import check_predictors, levels_of
+from logitkit.analysis.contrasts import levels_of
 from logitkit.analysis.effects import compared
-from logitkit.display import table
+from logitkit.analysis.summary import about
+from logitkit.display import interval, table
 from logitkit.errors import LogitkitError
-from logitkit.formula.columns import standard
-from logitkit.formula.design import Factor
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-from logitkit.model.wald import wald
-
-__all__ = ["marginal_effects"]
+from logitkit.formula.names import find_variable
+from logitkit.model import Model, as_model
 
 # An effect, and its gradient with respect to the coefficients.
 Effects = dict[str, tuple[float, np.ndarray]]
-
-_STEPPED = re.compile(r"floor|ceil|round|rint|trunc|sign|digitize|between|isin|astype")
 
 
 def marginal_effects(
@@ -38,6 +30,8 @@ def marginal_effects(
 
     Parameters
     ----------
+    model, level
+        As in `tidy`.
     variable
         A column of the data. By default, every predictor. A number that enters in steps, as in
         `I(age > 50)`, has no slope: it is refused, or left out with a note.
@@ -55,14 +49,12 @@ def marginal_effects(
     {'is_foreign': 0.093}
     """
     model = as_model(model)
-    names = model.design.variables if variable is None else [variable]
-    check_predictors(model, names)
-    log_odds = model.linear(model.X)[0]
+    names = model.design.variables if variable is None else [find_variable(model.design, variable)]
 
     effects: Effects = {}
     step, baselines, left_out = None, {}, []
     for name in names:
-        part, levels = _Part(model, name, log_odds), levels_of(model, name)
+        part, levels = _Part(model, name), levels_of(model, name)
         found = part.slope() if levels is None else part.differences(levels)
         effects |= found
         if not found:
@@ -80,37 +72,36 @@ def marginal_effects(
         )
 
     estimate, gradient = (np.array(values) for values in zip(*effects.values(), strict=True))
-    with np.errstate(invalid="ignore"):  # levels that the formula merges differ by exactly 0
-        columns = wald(estimate, model.linear(gradient)[1], level)
-    del columns["statistic"], columns["p_value"]
+    columns = {"estimate": estimate, "std_error": model.linear(gradient)[1]}
+    columns |= model.estimates.limits(estimate, columns["std_error"], level)
+    facts = about(model, "average change in probability", "delta-method", level)
     note = (
         f"Average changes in probability, {compared(step, baselines)}. "
-        f"{100 * level:g}% delta-method intervals. Event: {model.event_label}."
+        f"{interval(level, facts['method'])}s{model.estimates.remark}. Event: {facts['event']}."
     )
     if left_out:
         note += f" Left out, having no slope: {', '.join(left_out)}."
-    return table(columns, list(effects), note)
+    return table(columns, list(effects), note, **facts)
 
 
 class _Part:
     """The columns of the design that change with one variable. Only these are built again."""
 
-    def __init__(self, model: Model, name: Any, log_odds: np.ndarray) -> None:
-        self.model, self.name, self.log_odds = model, name, log_odds
+    def __init__(self, model: Model, name: Any) -> None:
+        self.model, self.name, self.log_odds = model, name, model.log_odds
         self.share = model.trials / model.nobs
         self.columns: list[int] = []
         terms = {}
-        for label, term in model.design.terms.items():
-            if name in term.variables:
-                start = len(self.columns)
-                self.columns += range(term.columns.start, term.columns.stop)
-                terms[label] = replace(term, columns=slice(start, len(self.columns)))
+        for label in model.design.terms_with(name):
+            term, start = model.design.terms[label], len(self.columns)
+            self.columns += term.positions
+            terms[label] = replace(term, columns=slice(start, len(self.columns)))
         variables = list(dict.fromkeys(v for term in terms.values() for v in term.variables))
         names = [model.design.columns[j] for j in self.columns]
         self.design = replace(
             model.design, intercept=False, terms=terms, columns=names, variables=variables
         )
-        self.rows = pd.DataFrame({v: standard(model.data[v]) for v in variables})
+        self.rows = pd.DataFrame({v: model.column(v) for v in variables})
         self.coef = model.coef.to_numpy()[self.columns]
 
     def at(self, values: Any, rows: pd.DataFrame) -> np.ndarray:
@@ -134,18 +125,15 @@ class _Part:
             means.append(self.share @ p)
             gradients.append(gradient)
         is_category = self.name in self.model.design.levels
-        return {
-            f"{self.name}[T.{level}]" if is_category else str(self.name): (
-                means[k] - means[0],
-                gradients[k] - gradients[0],
-            )
-            for k, level in enumerate(levels[1:], start=1)
-        }
+        names = [f"{self.name}[T.{level}]" if is_category else str(self.name) for level in levels]
+        changes = zip(names, np.subtract(means, means[0]), gradients - gradients[0], strict=True)
+        return {name: (change, gradient) for name, change, gradient in list(changes)[1:]}
 
     def slope(self) -> Effects:
         """The mean of p (1 - p) times the slope of the log odds. Empty if there is no slope."""
         factors = [f for f in self.design.factors if self.name in f.expression.variables]
-        if self.name not in self.design.numeric or any(self._steps(f) for f in factors):
+        stepped = any(f.levels or f.expression.steps_in(self.name) for f in factors)
+        if stepped or self.name not in self.design.numeric:
             return {}
         x = self.rows[self.name].to_numpy()
         low, high = x.min(), x.max()
@@ -171,16 +159,3 @@ class _Part:
         gradient = (weight * (1 - 2 * p) * slope) @ self.model.X
         gradient[self.columns] += weight @ derivative
         return {str(self.name): (weight @ slope, gradient)}
-
-    def _steps(self, factor: Factor) -> bool:
-        """Whether the factor groups, compares or rounds the variable."""
-        if factor.levels:
-            return True
-        alias = next(key for key, name in factor.expression.aliases.items() if name == self.name)
-        return any(
-            alias in ast.unparse(node)
-            for node in ast.walk(factor.expression.tree)
-            if isinstance(node, ast.Compare)
-            or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.FloorDiv | ast.Mod))
-            or (isinstance(node, ast.Call) and _STEPPED.search(ast.unparse(node.func)))
-        )

@@ -11,10 +11,7 @@ from logitkit.analysis.inference import sequential_deviances
 from logitkit.analysis.summary import glance
 from logitkit.display import table
 from logitkit.errors import LogitkitError
-from logitkit.model.adapt import as_model
-from logitkit.model.comparing import require_plain, require_same_rows
-
-__all__ = ["compare", "entropy_table"]
+from logitkit.model import as_model, named_models
 
 
 def compare(models: Any) -> pd.DataFrame:
@@ -41,19 +38,14 @@ def compare(models: Any) -> pd.DataFrame:
     """
     if not isinstance(models, Mapping | list | tuple) or not models:
         raise LogitkitError('Pass the models together, as in lk.compare({"a": one, "b": other}).')
-    fits = [as_model(m) for m in (models.values() if isinstance(models, Mapping) else models)]
-    require_plain(fits, "A comparison by AIC or BIC")
-    require_same_rows(fits)
-
-    fit = pd.DataFrame([glance(model) for model in fits]).reset_index(drop=True)
-    fit = fit.assign(
-        delta_aic=fit["aic"] - fit["aic"].min(), delta_bic=fit["bic"] - fit["bic"].min()
-    )
-    fit = fit.astype({"parameters": int})
-    fit.index = list(models) if isinstance(models, Mapping) else [model.formula for model in fits]
+    names, fits = zip(*named_models(models), strict=True)
+    for model in fits:
+        model.require("A comparison by AIC or BIC", "likelihood")
+    fit = pd.DataFrame([glance(model) for model in fits], list(names)).astype({"parameters": int})
+    fit = fit.assign(**{f"delta_{name}": fit[name] - fit[name].min() for name in ("aic", "bic")})
     shown = "parameters deviance aic delta_aic bic delta_bic r2_mcfadden r2_tjur".split()
     note = f"Event: {fits[0].event_label}. All on the same {fits[0].nobs:,} observations."
-    return table(fit[shown], note=note)
+    return table(fit[shown], note=note, event=fits[0].event_label)
 
 
 def entropy_table(model: Any) -> pd.DataFrame:
@@ -62,6 +54,10 @@ def entropy_table(model: Any) -> pd.DataFrame:
     With n observations, a model with k coefficients and deviance D has the adjusted `entropy`
     D / n + log(n / (n - k)). A term's `information` is the fall in that, which is negative if
     the term does not pay for its coefficients. The order of the terms matters.
+
+    Parameters
+    ----------
+    model : Model
 
     Returns
     -------
@@ -77,7 +73,7 @@ def entropy_table(model: Any) -> pd.DataFrame:
     {'age': 0.012, 'income': 0.17, 'Model': 0.182}
     """
     model = as_model(model)
-    require_plain([model], "An analysis of entropy")
+    model.require("An analysis of entropy", "likelihood")
     terms, n = model.design.terms, model.nobs
     if not terms:
         raise LogitkitError("An analysis of entropy needs predictors, and this model has none.")
@@ -106,4 +102,4 @@ def entropy_table(model: Any) -> pd.DataFrame:
         "p_value_f": fdtrc(df, n - k[new], f),
     }
     note = f"Terms added in order, from an entropy of {entropy[0]:.4f}. Event: {model.event_label}."
-    return table(columns, [*terms, "Model"], note)
+    return table(columns, [*terms, "Model"], note, event=model.event_label)

@@ -9,15 +9,12 @@ import numpy as np
 from scipy.special import expit
 
 from logitkit.analysis.contrasts import levels_of
-from logitkit.analysis.effects import INSTEAD, estimates, find, is_comparison, obstacle, short_name
+from logitkit.analysis.effects import INSTEAD, estimates, find, is_comparison, obstacle
 from logitkit.display import Result
 from logitkit.errors import LogitkitError, listing
-from logitkit.formula.columns import standard
 from logitkit.formula.design import Factor
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-
-__all__ = ["explain"]
+from logitkit.formula.names import resolve
+from logitkit.model import Model, as_model
 
 _LOG = re.compile(r"(np\.)?log(?P<base>2|10)?\(_\d+_\)")
 
@@ -27,6 +24,8 @@ class Explanation(Result):
     """The `text` has a line for each coefficient."""
 
     text: str
+    event: str
+    method: str
 
     def _sentences(self) -> list[str]:
         return self.text.split("\n")
@@ -41,8 +40,12 @@ def explain(model: Any, term: str, per: float = 1, *, level: float = 0.95) -> Ex
 
     Parameters
     ----------
-    term, per
+    model, term, per, level
         As in `odds_ratio`. "Intercept" and two-way interactions are understood too.
+
+    Returns
+    -------
+    Explanation
 
     Examples
     --------
@@ -53,20 +56,15 @@ def explain(model: Any, term: str, per: float = 1, *, level: float = 0.95) -> Ex
     as high where distance is higher by 100 (95% Wald interval 0.305 to 0.462).
     """
     model = as_model(model)
-    terms = model.design.terms
-    homes = [label for label in terms if term in terms[label].variables]
-    if (
-        str(term) not in terms
-        and len(homes) == 1
-        and _log_base(terms[homes[0]].factors[0])
-        and per == 1
-    ):
+    terms, (name, homes, _) = model.design.terms, resolve(model.design, term)
+    alone = name in model.design.variables and name not in terms and len(homes) == 1
+    if alone and _log_base(terms[homes[0]].factors[0]) and per == 1:
         term = homes[0]  # `income` for `log(income)`, which is read in income's own terms
     label, positions = find(model, term)
     limits, kind = estimates(model, {label: positions}, per, level)
-    b = limits.to_numpy()
+    b, facts = limits.to_numpy(), (model.event_label, limits.attrs["method"])
     if label not in terms:
-        return Explanation(_intercept(model, b[0], kind))
+        return Explanation(_intercept(model, b[0], kind), *facts)
 
     factors, condition = terms[label].factors, _condition(model, label)
     # `per` is the change in the first numeric factor. Any other changes by its natural unit.
@@ -82,25 +80,21 @@ def explain(model: Any, term: str, per: float = 1, *, level: float = 0.95) -> Ex
         phrases, scales = zip(*comparisons[j - terms[label].columns.start], strict=True)
         with np.errstate(over="ignore"):
             ratio, low, high = np.exp(values * np.prod(scales))
-        if len(factors) == 1:
-            claim = f"estimated odds of {model.event_label} are {_ratio(ratio)} times as high"
-        else:
-            against = phrases[0].replace(" as where", " against")
-            claim = (
-                f"estimated odds ratio of {model.event_label} (where {against}) is {_ratio(ratio)}"
-            )
+        claim = f"odds of {model.event_label} are {_ratio(ratio)} times as high"
+        if len(factors) > 1:
+            pair = phrases[0].replace(" as where", " against")
+            claim = f"odds ratio of {model.event_label} (where {pair}) is {_ratio(ratio)}"
             claim += " times as large"
-        interval = f"{kind} {_ratio(low)} to {_ratio(high)}"
-        line = f"{opening} {claim} where {phrases[-1]} ({interval}).{condition}"
-        lines.append(
-            line + " The interval includes 1: the direction is unsettled." * bool(low < 1 < high)
-        )
-    return Explanation("\n".join(lines))
+        interval = f"{kind} {_ratio(low)} to {_ratio(high)}{model.estimates.remark}"
+        line = f"{opening} estimated {claim} where {phrases[-1]} ({interval}).{condition}"
+        unsettled = " The interval includes 1: the direction is unsettled." * bool(low < 1 < high)
+        lines.append(line + unsettled)
+    return Explanation("\n".join(lines), *facts)
 
 
 def _comparisons(model: Model, factor: Factor, per: float) -> list[tuple[str, float]]:
     """For each of a factor's columns, what it compares and the multiple of b that does so."""
-    label, name = short_name(factor), factor.expression.variables[0]
+    label, name = factor.short_label, factor.expression.variables[0]
     if factor.levels:
         baseline, *others = (f"{label} = {listing([level])}" for level in factor.levels)
         return [(f"{other} as where {baseline}", 1) for other in others]
@@ -122,12 +116,8 @@ def _condition(model: Model, label: str) -> str:
     tangled = any(
         f not in own and variables & set(f.expression.variables) for f in model.design.factors
     )
-    if (
-        tangled
-        or len(own) > 2
-        or _overlap([*own, *partners])
-        or not all(map(is_comparison, [terms[label], *larger]))
-    ):
+    comparisons = all(map(is_comparison, [terms[label], *larger]))
+    if tangled or len(own) > 2 or _overlap([*own, *partners]) or not comparisons:
         raise LogitkitError(
             f"{obstacle(model, label)} No sentence about `{label}` alone would be true. {INSTEAD}"
         )
@@ -156,9 +146,9 @@ def _at_zero(model: Model, factors: list[Factor]) -> str:
     conditions, outside = [], []
     for factor in factors:
         zero = factor.levels[0] if factor.levels else 0
-        conditions.append(f"{short_name(factor)} = {listing([zero])}")
+        conditions.append(f"{factor.short_label} = {listing([zero])}")
         if not factor.levels:
-            columns = {name: standard(model.data[name]) for name in factor.expression.variables}
+            columns = {name: model.column(name) for name in factor.expression.variables}
             values = factor.expression.compute(columns)
             if not values.min() <= 0 <= values.max():
                 outside.append(conditions[-1])

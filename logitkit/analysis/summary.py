@@ -4,15 +4,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, ndtr
 
-from logitkit.analysis.profile import profile_columns
-from logitkit.display import table
-from logitkit.errors import LogitkitError, suggestion
-from logitkit.model.adapt import as_model
-from logitkit.model.wald import critical_value, wald
-from logitkit.solver.curve import expit
+from logitkit.arguments import check_choice
+from logitkit.display import Table, interval, table
+from logitkit.errors import LogitkitError
+from logitkit.formula.columns import standard
+from logitkit.formula.response import Predicted
+from logitkit.model import Model, as_model
 
-__all__ = ["glance", "predict", "tidy"]
+
+def about(model: Model, scale: str, method: str, level: float) -> dict[str, Any]:
+    """The facts that a table of estimates carries."""
+    facts = {"scale": scale, "method": method, "level": level, "errors": model.estimates.errors}
+    return {"event": model.event_label} | facts
 
 
 def tidy(
@@ -22,11 +27,19 @@ def tidy(
 
     Parameters
     ----------
+    model : Model
     method
         "wald", or "profile" for profile-likelihood intervals and likelihood-ratio tests. The
         statistic is then the signed square root of the drop in deviance, read like a z.
+    level
+        The confidence level.
     exponentiate
         Give the estimate and its limits as odds ratios. `std_error` stays in log odds.
+
+    Returns
+    -------
+    DataFrame
+        `estimate`, `std_error`, `statistic`, `p_value`, `conf_low` and `conf_high`.
 
     Examples
     --------
@@ -36,25 +49,37 @@ def tidy(
     4.862
     """
     model = as_model(model)
-    if method not in ("wald", "profile"):
-        raise LogitkitError(
-            f"There is no method {method!r}. {suggestion(method, ['wald', 'profile'])}"
-        )
-    columns = wald(model.coef.to_numpy(), model.std_error.to_numpy(), level)
-    note = f"Wald tests and {100 * level:g}% intervals."
+    check_choice("method", method, ["wald", "profile"])
+    columns, note = model.estimates.wald(level), f"Wald tests and {interval(level)}s"
     if method == "profile":
-        columns |= profile_columns(model, level)
-        note = f"Likelihood-ratio tests and {100 * level:g}% profile intervals"
-        note += ", with Firth's penalty." if model.firth else "."
+        every = np.arange(len(model.design.columns))
+        root = np.sqrt(model.refit_held(every, np.zeros(len(every))))
+        columns |= {"statistic": np.sign(columns["estimate"]) * root, "p_value": 2 * ndtr(-root)}
+        columns["conf_low"], columns["conf_high"] = model.profile_limits(every, level).T
+        note = f"Likelihood-ratio tests and {interval(level, method)}s"
+        note += ", with Firth's penalty" * model.firth
+    note += f"{model.estimates.remark}."
     if exponentiate:
         with np.errstate(over="ignore"):
             columns |= {c: np.exp(columns[c]) for c in ("estimate", "conf_low", "conf_high")}
         note += " Exponentiated, except std_error."
-    return table(columns, model.design.columns, f"{note} Event: {model.event_label}.")
+    scale = "odds ratio" if exponentiate else "log odds"
+    facts = about(model, scale, "Wald" if method == "wald" else method, level)
+    return table(columns, model.design.columns, f"{note} Event: {facts['event']}.", **facts)
 
 
 def glance(model: Any) -> pd.Series:
     """How well the model fits as a whole. The null model uses the same rows.
+
+    Parameters
+    ----------
+    model : Model
+
+    Returns
+    -------
+    Series
+        Counts, deviances, `aic`, `bic` and four pseudo-R². The two criteria and the adjusted R²
+        need the maximum of the plain likelihood, so for a Firth fit they are NaN.
 
     Examples
     --------
@@ -66,8 +91,9 @@ def glance(model: Any) -> pd.Series:
     model = as_model(model)
     n, k = model.nobs, model.X.shape[1]
     deviance, null = model.deviance, model.null_deviance
-    p, events, others = model.fitted.to_numpy(), model.events, model.trials - model.events
+    p, events, others = expit(model.log_odds), model.events, model.trials - model.events
     cox_snell = 1 - np.exp((deviance - null) / n)
+    maximum = np.nan if "likelihood" in model.lacks else deviance
     figures = {
         "nobs": n,
         "events": events.sum(),
@@ -76,10 +102,10 @@ def glance(model: Any) -> pd.Series:
         "log_likelihood": model.log_likelihood,
         "deviance": deviance,
         "null_deviance": null,
-        "aic": deviance + 2 * k,
-        "bic": deviance + np.log(n) * k,
+        "aic": maximum + 2 * k,
+        "bic": maximum + np.log(n) * k,
         "r2_mcfadden": 1 - deviance / null,
-        "r2_mcfadden_adjusted": 1 - (deviance + 2 * k) / null,
+        "r2_mcfadden_adjusted": 1 - (maximum + 2 * k) / null,
         "r2_tjur": p @ events / events.sum() - p @ others / others.sum(),
         "r2_nagelkerke": cox_snell / (1 - np.exp(-null / n)),
     }
@@ -89,8 +115,19 @@ def glance(model: Any) -> pd.Series:
 def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95) -> pd.DataFrame:
     """Predict on all three scales, with a Wald interval for the probability.
 
-    The result has a row for each row of `data` (by default, of the data given to `fit`) and the
-    same index. A row with a missing predictor is missing.
+    Parameters
+    ----------
+    model : Model
+    data
+        By default, the data given to `fit`. A row with a missing predictor stays, as missing.
+    level
+        The confidence level.
+
+    Returns
+    -------
+    DataFrame
+        Under the index of `data`: `log_odds`, `odds`, `probability`, `conf_low` and `conf_high`.
+        Its note says if a predictor lies far outside the rows of the fit.
 
     Examples
     --------
@@ -102,26 +139,37 @@ def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95
     """
     model = as_model(model)
     if data is None:
-        data = model.source
+        data, far = model.source, ""
         X = model.X if model.used.all() else model.design.matrix(data, strict=False)
     elif isinstance(data, pd.DataFrame):
-        X = model.design.matrix(data)
+        X, far = model.design.matrix(data), beyond(model, data, margin=0.25)
     else:
         raise LogitkitError(
             f"The new rows must be a DataFrame, not {type(data).__name__}. "
             'For one row, write pd.DataFrame([{"age": 50, ...}]).'
         )
     log_odds, std_error = model.linear(X)
-    reach = critical_value(level) * std_error
     with np.errstate(over="ignore"):
-        columns = {
-            "log_odds": log_odds,
-            "odds": np.exp(log_odds),
-            "probability": expit(log_odds),
-            "conf_low": expit(log_odds - reach),
-            "conf_high": expit(log_odds + reach),
-        }
-    note = f"Event: {model.event_label}. {100 * level:g}% Wald interval for the probability."
-    result = table(columns, data.index, note)
-    result.attrs["predicts"] = model.response, model.event  # for `roc` and the like
+        columns = {"log_odds": log_odds, "odds": np.exp(log_odds), "probability": expit(log_odds)}
+    columns |= {k: expit(v) for k, v in model.estimates.limits(log_odds, std_error, level).items()}
+    note = f"Event: {model.event_label}. {interval(level, 'Wald')} for the probability"
+    note += f"{model.estimates.remark}."
+    note += f" Some rows lie far outside the data's range of {far}." * bool(far)
+    result = _Predictions(columns, data.index, copy=False)
+    result.attrs = about(model, "probability", "Wald", level)
+    result.attrs |= {"note": note, "predicts": (model.response, model.event)}
     return result
+
+
+class _Predictions(Table):
+    _constructor_sliced = Predicted
+
+
+def beyond(model: Model, rows: pd.DataFrame, margin: float = 0) -> str:
+    """List the predictors that pass the range of the fit by more than `margin` times its width."""
+    found = []
+    for name, (low, high) in model.ranges.items():
+        values, slack = standard(rows[name]).astype(float), margin * (high - low)
+        if values.min() < low - slack or values.max() > high + slack:
+            found.append(f"{name} ({low:g} to {high:g})")
+    return ", ".join(found)

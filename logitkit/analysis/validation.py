@@ -7,20 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from logitkit.analysis.randomness import check_count, each_trial, generator
+from logitkit.arguments import check_count, generator
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, listing
 from logitkit.formula.columns import column, standard
-from logitkit.formula.design import learn_design
-from logitkit.model.comparing import named_models, require_same_rows
-from logitkit.model.fitted import Model
-from logitkit.model.fitting import estimate
+from logitkit.model import Model, named_models, relearn
 from logitkit.progress import batches
 from logitkit.scoring.calibration import brier, log_loss
 from logitkit.scoring.curves import roc
-from logitkit.solver.newton import Batch
-
-__all__ = ["cross_validate", "split"]
 
 
 def _dealt(strata: np.ndarray, seed: Any) -> np.ndarray:
@@ -34,7 +28,17 @@ def split(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Divide the rows at random into training and test rows with the same share of each outcome.
 
-    Both parts keep the data's order and index.
+    Parameters
+    ----------
+    data, response
+        The rows, and the name of their outcome.
+    test_size, seed
+        The share of rows to test on, and a whole number that makes the split repeatable.
+
+    Returns
+    -------
+    train, test : DataFrame
+        Both keep the data's order and index.
 
     Examples
     --------
@@ -79,7 +83,7 @@ class CrossValidation(Result):
     predictions: pd.DataFrame
     observed: pd.Series
     folds: pd.Series
-    event_label: str
+    event: str
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -87,7 +91,7 @@ class CrossValidation(Result):
         by_model = self.scores.groupby(level="model", sort=False)
         mean, spread = by_model.mean(), by_model.std()
         columns = {k: v for c in self.scores for k, v in ((c, mean[c]), (f"{c}_sd", spread[c]))}
-        return table(columns, note=f"Means over the folds. Event: {self.event_label}.")
+        return table(columns, note=f"Means over the folds. Event: {self.event}.", event=self.event)
 
     def _sentences(self) -> list[str]:
         return [f"Stratified {self.folds.max()}-fold cross-validation on {len(self.folds):,} rows."]
@@ -105,6 +109,12 @@ def cross_validate(models: Any, *, folds: int = 10, seed: Any = None) -> CrossVa
         One fitted model, a list of them, or a dict from name to model. They must have been
         fitted to the same rows, and all get the same folds. Whatever a formula learns from the
         data, such as a spline's knots, is learned again without the fold.
+    folds, seed
+        The number of folds, and a whole number that makes them repeatable.
+
+    Returns
+    -------
+    CrossValidation
 
     Examples
     --------
@@ -113,11 +123,14 @@ def cross_validate(models: Any, *, folds: int = 10, seed: Any = None) -> CrossVa
     >>> lk.cross_validate({"both": model}, folds=5, seed=1).scores.shape
     (5, 3)
     """
-    models = named_models(models)
-    require_same_rows(models.values())
-    first = next(iter(models.values()))
-    trial = each_trial(first)
-    row, y = first.maximum.source[trial], first.maximum.signs[trial] > 0
+    named = named_models(models)
+    models, first = {str(name): model for name, model in named}, named[0][1]
+    if len(models) < len(named):
+        raise LogitkitError("Two of the models have one formula. Name them, in a dict.")
+    for model in models.values():
+        model.require("Cross-validation of the rows", "independence")
+    trial = first.each_trial()
+    row, y = first.cells[0][trial], first.cells[1][trial]
     order = np.lexsort((y, row))  # the data's own order, whatever the kind of fit
     row, y = row[order], y[order]
     check_count("folds", folds, 2, 1000)
@@ -136,57 +149,35 @@ def cross_validate(models: Any, *, folds: int = 10, seed: Any = None) -> CrossVa
         for p in predictions.values()
         for test in tests
     ]
-    labels = pd.MultiIndex.from_product(
-        [list(models), range(1, folds + 1)], names=["model", "fold"]
-    )
-    index, note = first.data.index[row], f"Event: {first.event_label}."
+    labels = pd.MultiIndex.from_product([[*models], range(1, folds + 1)], names=["model", "fold"])
+    scored = pd.DataFrame(scores, labels, ["auc", "log_loss", "brier"])
+    index, event = first.index[row], first.event_label
     return CrossValidation(
-        table(
-            dict(zip(["auc", "log_loss", "brier"], np.array(scores).T, strict=True)), labels, note
-        ),
-        table(predictions, index, note),
+        table(scored, None, f"Event: {event}.", event=event),
+        table(predictions, index, f"Event: {event}.", event=event),
         pd.Series(y.astype(int), index, name="observed"),
         pd.Series(fold + 1, index, name="fold"),
-        first.event_label,
+        event,
     )
 
 
-def _out_of_fold(
-    model: Model, row: np.ndarray, y: np.ndarray, tests: list[np.ndarray]
-) -> np.ndarray:
-    maximum, log_odds = model.maximum, np.empty(len(y))
-    signed = np.empty((len(model.X), 2), dtype=int)  # where each row's outcomes lie in the solver
-    signed[maximum.source, (maximum.signs > 0).astype(int)] = np.arange(len(maximum.source))
-    position, everything = signed[row, y.astype(int)], maximum.batch.counts[0]
-    size = 1 if model.design.learns else maximum.batch.rows.batch_size()
-    for some in batches(len(tests), size, "folds"):
-        left_out = [np.bincount(position[test], minlength=len(everything)) for test in tests[some]]
-        counts, found = everything - np.array(left_out), None
-        if not model.design.learns and not model.firth:
-            start = np.tile(maximum.beta, (len(counts), 1))
-            found = maximum.solve(Batch(maximum.batch.rows, counts), start, 1e-4)
+def _out_of_fold(model: Model, row: np.ndarray, y: np.ndarray, tests: list) -> np.ndarray:
+    rows, is_event, everything = model.cells
+    cell, log_odds = np.empty((len(model.X), 2), dtype=int), np.empty(len(y))
+    cell[rows, is_event.astype(int)] = np.arange(len(rows))
+    cell = cell[row, y.astype(int)]
+    afresh = model.firth or any(factor.expression.learns for factor in model.design.factors)
+    for some in batches(len(tests), 1 if afresh else model.batch_size, "folds"):
+        counts = everything - [np.bincount(cell[test], minlength=len(rows)) for test in tests[some]]
+        refits = None if afresh else model.refit(counts, 1e-4)
         for k, test in enumerate(tests[some]):
+            if refits and not refits.causes[k]:  # not by @, so that equal rows tie exactly
+                log_odds[test] = (model.X[row[test]] * refits.coef[k]).sum(axis=1)
+                continue
             try:
-                if found is not None and found.converged[k]:
-                    log_odds[test] = maximum.basis.log_odds(model.X[row[test]], found.beta[k])
-                else:
-                    log_odds[test] = _from_scratch(model, counts[k], row[test])
+                log_odds[test] = relearn(model, counts[k], row[test])
             except LogitkitError as error:
                 raise LogitkitError(
                     f'"{model.formula}" fails when fold {some.start + k + 1} is left out. {error}'
                 ) from None
     return expit(log_odds)
-
-
-def _from_scratch(model: Model, counts: np.ndarray, test_rows: np.ndarray) -> np.ndarray:
-    """Learn the design and fit it on the training rows alone, then predict the test rows."""
-    maximum, data = model.maximum, model.data
-    trials = np.bincount(maximum.source, counts)
-    events, train = np.bincount(maximum.source, counts * (maximum.signs > 0)), trials > 0
-    columns = {name: standard(data[name][train]) for name in model.design.variables}
-    keep = np.ones(train.sum(), dtype=bool)
-    design, X = learn_design(
-        model.design.unlearned(), model.design.intercept, columns, keep, trials.sum()
-    )
-    fitted = estimate(design, X, events[train], trials[train], model.firth)
-    return fitted.basis.log_odds(design.matrix(data.iloc[test_rows]), fitted.beta)

@@ -6,11 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_numeric_dtype
 
-from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.errors import LogitkitError, listing, literal, suggestion
 
 _NUMBER = re.compile(r"[-+−]?[$€£]?\s?[-+−]?[\d.,' ]*\d\.?([eE][-+]?\d+)?\s?[%$€£]?")
+_MEASURE = re.compile(r"[$€£]?\s?-?\d*\.?\d+\s?(?P<unit>[^\d.,+-]*?)s?\.?")  # "$5", "5 hrs"
+
+
+def quoted(name: Any) -> str:
+    """A column's name as it is typed in a formula."""
+    if re.fullmatch(r"[^\W\d][\w.]*", str(name)):
+        return str(name)
+    return f"Q({literal(name)})" if "`" in str(name) else f"`{name}`"
 
 
 def plain(value: Any) -> Any:
@@ -42,10 +50,8 @@ def standard(values: pd.Series) -> pd.Series:
             values = values.astype(object).where(values.notna(), np.nan).astype(float)
     if values.dtype.kind == "c":
         raise LogitkitError(f"`{name}` holds complex numbers, which a model can't use.")
-    if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind in "mM":
-        return values.reset_index(drop=True)
-    if is_bool_dtype(values.dtype):
-        return values.reset_index(drop=True)
+    if is_categorical(values) or values.dtype.kind in "mM":
+        return values.set_axis(pd.RangeIndex(len(values)))
     if is_numeric_dtype(values.dtype):
         return pd.Series(values.to_numpy(dtype=float, na_value=np.nan), name=name, copy=False)
     # Text. Spaces around a value mean nothing, and an empty cell is a missing one.
@@ -66,31 +72,47 @@ def is_categorical(values: pd.Series) -> bool:
 def check_not_numbers(values: pd.Series) -> None:
     """Refuse numbers stored as text, which would become a factor. Takes a `standard` column."""
     name, levels = values.name, list(values.cat.categories)
+    measures = [_MEASURE.fullmatch(level) for level in levels]
+    units = {found["unit"].casefold() for found in measures if found} - {""}
     numeric = np.array([bool(_NUMBER.fullmatch(level)) for level in levels])
+    if len(units) == 1 and len(levels) > 4:  # fewer, as "36 months" and "60 months", are groups
+        numeric |= [found is not None for found in measures]
     codes = values.cat.codes.to_numpy()
-    if numeric.any() and (numeric.mean() > 0.5 or numeric[codes[codes >= 0]].mean() > 0.5):
-        strays = [level for level in levels if pd.isna(pd.to_numeric(level, errors="coerce"))]
-        because = f", because of {listing(strays)}" if strays else ""
-        raise LogitkitError(
-            f"`{name}` holds numbers stored as text{because}. Correct the text and convert the "
-            f"column with pd.to_numeric or, if its values are categories, write factor({name})."
-        )
+    if not numeric.any() or max(numeric.mean(), numeric[codes[codes >= 0]].mean()) <= 0.5:
+        return
+    strays = [level for level in levels if pd.isna(pd.to_numeric(level, errors="coerce"))]
+    with_digits = [level for level in strays if re.search(r"\d", level)]
+    target = text = f"data[{literal(name)}]"
+    first = ""
+    if with_digits and len(units) < 2 and all(map(_MEASURE.fullmatch, with_digits)):
+        text += '.astype(str).str.extract(r"(-?[0-9]*[.]?[0-9]+)")[0]'
+    elif with_digits:
+        first = f"Rewrite values such as {listing(with_digits[:1])} as plain numbers first. "
+    raise LogitkitError(
+        f"`{name}` holds numbers stored as text{f', because of {listing(strays)}' * bool(strays)}. "
+        f"If its values are categories, write factor({quoted(name)}). {first}This converts it, "
+        "and makes any other text missing:\n"
+        f'{target} = pd.to_numeric({text}, errors="coerce")'
+    )
 
 
 def check_levels(values: pd.Series) -> None:
     """Refuse levels that are probably accidents. Takes a `standard` column."""
     name, levels = values.name, [v for v in values.unique() if isinstance(v, str)]
+    target = f"data[{literal(name)}]"
     spellings = Counter(level.strip().casefold() for level in levels)
     if twins := [level for level in levels if spellings[level.strip().casefold()] > 1]:
         raise LogitkitError(
             f"`{name}` has levels that differ only in spaces or letter case: "
-            f"{listing(sorted(sorted(twins), key=str.casefold))}. If they mean the same, unify "
-            f"them with .str.strip().str.lower(). If they don't, write factor({name})."
+            f"{listing(sorted(sorted(twins), key=str.casefold))}. If they differ in meaning, "
+            f"write factor({quoted(name)}). Otherwise unify them:\n"
+            f"{target} = {target}.str.strip().str.lower()"
         )
     if printed := [level for level in levels if level in ("nan", "NaN", "<NA>")]:
         raise LogitkitError(
             f"`{name}` has the level {listing(printed)}, which looks like a missing value turned "
-            f"into text. Make it missing again or, to keep it as a level, write factor({name})."
+            f"into text. To keep it as a level, write factor({quoted(name)}). Otherwise:\n"
+            f"{target} = {target}.mask({target}.isin({printed!r}))"
         )
 
 

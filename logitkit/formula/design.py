@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from math import prod
 from typing import Any
 
@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing
+from logitkit.formula.algebra import MAX_COLUMNS, Product
 from logitkit.formula.columns import column, is_categorical, plain, standard
 from logitkit.formula.expression import Expression
 
 MAX_LEVELS = 500
-MAX_COLUMNS = 1_000
 MAX_CELLS = 200_000_000  # rows times columns: 1.6 GB, and a fit holds it three times
+MAX_TRIALS = 10_000_000  # wherever counts are written out as a row for each trial
 
 Columns = Mapping[Any, pd.Series]
-Products = list[tuple[Expression, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,12 @@ class Factor:
     @property
     def label(self) -> str:
         return self.expression.label
+
+    @property
+    def short_label(self) -> str:
+        """The label, with `x` for `factor(x, ...)`."""
+        expression = self.expression
+        return str(expression.variables[0]) if expression.is_declared_factor else self.label
 
     def names(self, every_level: bool) -> list[str]:
         if self.levels is None:
@@ -70,6 +76,10 @@ class Term:
     def variables(self) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(v for f in self.factors for v in f.expression.variables))
 
+    @property
+    def positions(self) -> list[int]:
+        return list(range(self.columns.start, self.columns.stop))
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -86,13 +96,13 @@ class Design:
     def factors(self) -> list[Factor]:
         return list(dict.fromkeys(f for term in self.terms.values() for f in term.factors))
 
-    @property
-    def learns(self) -> bool:
-        """Whether any transform took a constant, such as a mean, from the rows of the fit."""
-        states = (s for f in self.factors for s in f.expression.learned.values())
-        return any(not isinstance(state, dict) or "order" not in state for state in states)
+    def terms_with(self, variable: Any) -> list[str]:
+        return [label for label, term in self.terms.items() if variable in term.variables]
 
-    def unlearned(self) -> Products:
+    def positions(self, labels: list[str]) -> list[int]:
+        return [j for label in labels for j in self.terms[label].positions]
+
+    def unlearned(self) -> list[Product]:
         """The terms as the formula gave them, to be learned from other rows."""
         fresh = {factor: factor.expression.unlearned() for factor in self.factors}
         return [tuple(fresh[factor] for factor in term.factors) for term in self.terms.values()]
@@ -200,44 +210,56 @@ def _learn_factor(expression: Expression, value: Any, nobs: float) -> Factor:
     if len(levels) > MAX_LEVELS or len(levels) > max(nobs / 2, 10):
         raise LogitkitError(
             f"`{label}` has {len(levels):,} levels in {nobs:,.0f} rows, such as "
-            f"{listing(levels[:3])}. If it is an id, remove it; otherwise merge its levels. "
+            f"{listing(levels[:3])}. If it is an id, remove it. If it marks matched sets, use "
+            "statsmodels' ConditionalLogit. Otherwise merge its levels. "
             f"The limit is {MAX_LEVELS} levels, and half the number of rows."
         )
     return Factor(expression, levels)
 
 
-def compute_on(expression: Expression, columns: Columns, keep: np.ndarray) -> Any:
-    """Learn an expression as R does, from all rows that it can use, and return those in `keep`."""
+def compute_on(
+    expression: Expression, columns: Columns, keep: np.ndarray, counts: np.ndarray
+) -> Any:
+    """Learn an expression as R does, from all rows that it can use, and return those in `keep`.
+
+    What it learns, such as a mean or a knot, is that of each row repeated `counts` times.
+    """
     if expression.is_column:
         return take(columns[expression.variables[0]], keep)
     own = np.logical_and.reduce([columns[v].notna().to_numpy() for v in expression.variables])
-    usable = {name: take(columns[name], own) for name in expression.variables}
+    usable, counts = {name: take(columns[name], own) for name in expression.variables}, counts[own]
     value = expression.compute(usable, learn=True)
+    if expression.learns and (counts != 1).any():
+        total = np.round(np.cumsum(counts) * min(MAX_TRIALS / max(counts.sum(), 1), 1))
+        repeats = np.diff(total, prepend=0).astype(int)  # in proportion, if they are too many
+        expression.learned.clear()
+        expression.compute(
+            {k: v.repeat(repeats).reset_index(drop=True) for k, v in usable.items()}, learn=True
+        )
+        value = expression.compute(usable)
     expression.check_row_by_row(usable, value)
     return take(value if value.ndim == 2 else standard(value), keep[own])
 
 
 def learn_design(
-    products: Products, intercept: bool, columns: Columns, keep: np.ndarray, nobs: float
+    products: list[Product], intercept: bool, columns: Columns, keep: np.ndarray, counts: np.ndarray
 ) -> tuple[Design, np.ndarray]:
     """Work out the design from the rows in `keep`, and return it with their matrix."""
-    expressions = dict.fromkeys(e for term in products for e in term)
-    values = {e: compute_on(e, columns, keep) for e in expressions}
+    expressions, nobs = dict.fromkeys(e for term in products for e in term), counts @ keep
+    values = {e: compute_on(e, columns, keep, counts) for e in expressions}
     factors = {e: _learn_factor(e, value, nobs) for e, value in values.items()}
 
     names, terms, rows = ["Intercept"] * intercept, {}, int(keep.sum())
-    present = {frozenset(term) for term in products}
-    present |= {frozenset()} if intercept else set()
+    spanned: set[frozenset] = {frozenset()} if intercept else set()
     for term in products:
-        # A factor loses its baseline column where the term without that factor already spans it.
-        every = tuple(frozenset(term) - {e} not in present for e in term)
-        if all(every) and all(factors[e].levels for e in term):  # these columns add up to 1
-            if frozenset() in present:
-                labels = [e.label for e in term]
-                raise LogitkitError(
-                    f"`{':'.join(labels)}` alone repeats the intercept. Write {' * '.join(labels)}."
-                )
-            present.add(frozenset())
+        # A factor loses its baseline column where earlier terms span the term without that factor.
+        every = tuple(frozenset(term) - {e} not in spanned for e in term)
+        categories = [e for e in term if factors[e].levels]
+        if all(every) and len(categories) == len(term) and frozenset() in spanned:
+            raise LogitkitError(
+                f"`{':'.join(e.label for e in term)}` alone repeats the intercept. "
+                f"Write {' * '.join(e.text for e in term)}."
+            )
         parts = [factors[e].names(flag) for e, flag in zip(term, every, strict=True)]
         width = len(names) + prod(map(len, parts))
         label = ":".join(e.label for e in term)
@@ -247,6 +269,9 @@ def learn_design(
                 f"limits are {MAX_COLUMNS:,} coefficients, and {MAX_CELLS:,} for coefficients "
                 "times rows. Use fewer terms or levels, or a sample of the rows."
             )
+        # The columns of x:g add up to x, so they span that too.
+        for size in range(len(categories) + 1):
+            spanned |= {frozenset(term) - {*some} for some in combinations(categories, size)}
         terms[label] = Term(tuple(factors[e] for e in term), every, slice(len(names), width))
         names += [":".join(reversed(combination)) for combination in product(*reversed(parts))]
     if not names:

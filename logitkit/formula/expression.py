@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.formula.functions import FUNCTIONS, LEARNING, ROW_BY_ROW
+from logitkit.formula.columns import quoted
+from logitkit.formula.functions import ELSEWHERE, FUNCTIONS, LEARNING, ROW_BY_ROW
 
 ALIAS = re.compile(r"\b_(\d+)_\b")
 CONSTANTS = {"TRUE": True, "FALSE": False, "True": True, "False": False, "None": None}
@@ -30,6 +31,12 @@ _OPERATORS: dict[type, Any] = {
 }
 _DECLARED_FACTOR = re.compile(r"((factor|as_\.factor|C|relevel)\()+_\d+_[,)]")
 _ABOUT_MISSING = re.compile(r"\b(is\.?na|isnan|isnull|notna|notnull|fillna|nan_to_num)\(")
+_STEPPED = re.compile(r"floor|ceil|round|rint|trunc|sign|digitize|between|isin|astype")
+
+
+def as_typed(code: str, names: list[Any]) -> str:
+    """Code with the columns' names in place of their aliases, fit to be typed in a formula."""
+    return ALIAS.sub(lambda match: quoted(names[int(match[1])]), code)
 
 
 class Expression:
@@ -39,6 +46,7 @@ class Expression:
         self.aliases = {match[0]: names[int(match[1])] for match in ALIAS.finditer(code)}
         self.variables = tuple(self.aliases.values())
         self.learned: dict[str, Any] = {}
+        self.text = as_typed(code.strip(), names)
         # `as` is a keyword in Python, so R's as.factor needs another spelling for the parser.
         code = re.sub(r"\b(as|is)\.", r"\1_.", code.strip())
         try:
@@ -49,11 +57,38 @@ class Expression:
         self.label = self._named(self.code)
         self.is_column = isinstance(self.tree, ast.Name)
         self.is_declared_factor = bool(_DECLARED_FACTOR.match(self.code))
+        called = [ast.unparse(n.func) for n in ast.walk(self.tree) if isinstance(n, ast.Call)]
+        self.calls = set(map(self._named, called))
         if _ABOUT_MISSING.search(self.label):
             raise LogitkitError(
                 f"`{self.label}` would never see a missing value, because those rows are dropped "
                 "first. Make it a column of the data, and use that."
             )
+        for name in (self._named(c) for c in called if not re.match(r"np\.|pd\.|.*_\d+_", c)):
+            if name not in FUNCTIONS:
+                advice = ELSEWHERE.get(name) or suggestion(name, [*ROW_BY_ROW, *FUNCTIONS], 0.7)
+                raise LogitkitError(f"There is no function `{name}`. {advice}")
+        if not self.variables:
+            raise LogitkitError(
+                f"`{self.label}` in the formula uses no column. "
+                "Put arithmetic inside I(...), as in I(2 * age)."
+            )
+
+    @property
+    def learns(self) -> bool:
+        """Whether it took a constant, such as a mean, from the rows. An order of levels is none."""
+        return any(not isinstance(s, dict) or "order" not in s for s in self.learned.values())
+
+    def steps_in(self, variable: Any) -> bool:
+        """Whether it compares or rounds the variable, and so has no slope in it."""
+        alias = next(key for key, name in self.aliases.items() if name == variable)
+        return any(
+            alias in ast.unparse(node)
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.Compare)
+            or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.FloorDiv | ast.Mod))
+            or (isinstance(node, ast.Call) and _STEPPED.search(ast.unparse(node.func)))
+        )
 
     def unlearned(self) -> "Expression":
         fresh = copy(self)
@@ -74,11 +109,8 @@ class Expression:
             raise LogitkitError(f"In `{self.label}`: {error}") from None
         except Exception as error:
             text = [v for v in self.variables if isinstance(columns[v].dtype, pd.CategoricalDtype)]
-            hint = (
-                f" `{text[0]}` holds text, such as {listing(columns[text[0]].unique(), 4)}."
-                if text
-                else ""
-            )
+            hints = (f" `{v}` holds text, such as {listing(columns[v].unique(), 4)}." for v in text)
+            hint = next(hints, "")
             raise LogitkitError(f"`{self.label}` can't be computed ({error}).{hint}") from None
         if isinstance(value, dict):  # a spline's columns
             value = np.column_stack(list(value.values()))
@@ -127,12 +159,6 @@ class Expression:
                 options = {str(k.arg): of(k.value) for k in keywords}
                 if name in LEARNING:
                     options["_state"] = self.learned.setdefault(key, {})
-                if name not in FUNCTIONS and not re.match(
-                    r"np\.|pd\.|.*_\d+_", ast.unparse(function)
-                ):
-                    raise LogitkitError(
-                        f"There is no function `{name}`. {suggestion(name, FUNCTIONS)}"
-                    )
                 call = FUNCTIONS[name] if name in FUNCTIONS else of(function)
                 result = call(*map(of, arguments), **options)
                 # A summary of the rows, such as a mean, is a constant from now on.
@@ -148,10 +174,7 @@ class Expression:
 
     def check_row_by_row(self, columns: Mapping[Any, pd.Series], value: Any) -> None:
         """Refuse an expression, such as a rank, whose value for a row depends on the other rows."""
-        calls = {
-            self._named(ast.unparse(n.func)) for n in ast.walk(self.tree) if isinstance(n, ast.Call)
-        }
-        unsure = {name for name in calls - {*LEARNING, *ROW_BY_ROW} if not _is_ufunc(name)}
+        unsure = {name for name in self.calls - {*LEARNING, *ROW_BY_ROW} if not _is_ufunc(name)}
         if not unsure and "[" not in self.code:
             return
         whole = np.asarray(value)

@@ -93,3 +93,14 @@ FUNCTIONS: dict[str, Callable] = {
     "sum": np.sum,
     "quantile": np.quantile,
 }
+
+#: What to do about functions that other programs have.
+ELSEWHERE = {
+    **dict.fromkeys(
+        ["ns", "rcs", "s"], "For a natural cubic spline with 4 knots, write cr(x, df=3)."
+    ),
+    "strata": "For matched sets, use statsmodels' ConditionalLogit.",
+    "cluster": "Fit without it, and pass the model to lk.cluster_robust.",
+    "offset": "For an offset, use statsmodels' GLM with offset=.",
+    "ln": "The natural logarithm is log.",
+}

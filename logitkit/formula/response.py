@@ -6,11 +6,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.formula.columns import plain
+from logitkit.errors import LogitkitError, listing, literal, suggestion
+from logitkit.formula.columns import plain, quoted
 
 # Codings that say for themselves which value is the event: (other value, event).
 _OBVIOUS = [("0", "1"), ("false", "true"), ("no", "yes")]
+
+
+class Predicted(pd.Series):
+    """A Series of predictions. `attrs["predicts"]` is their outcome's name and its event.
+
+    `1 - p` and `-p` are no longer about that event, and come back as plain Series.
+    """
+
+    @property
+    def _constructor(self) -> type["Predicted"]:
+        return Predicted
+
+    def __rsub__(self, other: Any) -> pd.Series:
+        return other - pd.Series(self.array, self.index, name=self.name)
+
+    def __neg__(self) -> pd.Series:
+        return 0 - self
 
 
 def _key(value: Any) -> str:
@@ -27,7 +44,8 @@ def code_response(values: pd.Series, event: Any = None) -> tuple[np.ndarray, Any
     (array([ 0.,  1., nan]), 'yes')
     """
     name = "the outcome" if values.name is None else f"`{values.name}`"
-    if event is None and isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+    is_one = event is None or (isinstance(event, int) and event == 1)
+    if is_one and isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         y = values.to_numpy(dtype=float)
         if ((y == 0) | (y == 1) | np.isnan(y)).all():
             return y, True if values.dtype.kind == "b" else 1
@@ -71,11 +89,17 @@ def _too_many(name: str, values: pd.Series) -> str:
     counts = values.value_counts()
     counts = counts[counts > 0]
     shown = ", ".join(f"{listing([plain(v)])} in {n:,}" for v, n in counts.head(8).items())
-    advice = "Recode the rows that hold neither outcome, or set them to missing."
+    advice = (
+        "If they are all real outcomes, keep every row: fit statsmodels' OrderedModel if they have "
+        "an order and its MNLogit if not, or set one against the rest, as in "
+        f"{quoted(values.name or 'y')} == {literal(plain(counts.index[0]))}. "
+        "Correct a value that is a typing error, and make one missing only if it stands for that."
+    )
     if pd.api.types.is_numeric_dtype(values) and len(counts) > 4:
         advice = (
-            "If each row counts the events in a group, give the group sizes as trials=. "
-            "If it holds a proportion, multiply it by the group size first."
+            "If each row counts the events in a group, give the group sizes as trials=, and "
+            "multiply a proportion by the group size first. For a rating, fit statsmodels' "
+            "OrderedModel, and for a measurement its OLS."
         )
     return (
         f"{name} must have two values, and has {len(counts):,}: {shown} of the rows"

@@ -1,10 +1,11 @@
-"""Accept a statsmodels fit wherever a logitkit model is wanted."""
+"""Take what a user passes as a model, ours or statsmodels', or as several to be compared."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from logitkit.errors import LogitkitError
+from logitkit.errors import LogitkitError, ticked
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
 
@@ -54,3 +55,47 @@ def as_model(model: Any) -> Model:
             "converge. Fit it with lk.fit."
         )
     return ours
+
+
+def named_models(models: Any) -> list[tuple[Any, Model]]:
+    """Take one model, a list or a dict of them, all on the same rows. A list goes by formulas."""
+    if isinstance(models, Mapping):
+        named = [(name, as_model(model)) for name, model in models.items()]
+    else:
+        listed = map(as_model, models if isinstance(models, list | tuple) else [models])
+        named = [(model.formula, model) for model in listed]
+    if not named:
+        raise LogitkitError("Give at least one model.")
+    _require_same_rows(model for _, model in named)
+    return named
+
+
+def _require_same_rows(models: Iterable[Model]) -> None:
+    """Refuse models that were fitted to different rows or different outcomes."""
+    first, *others = models
+    for other in others:
+        pair = f'"{first.formula}" and "{other.formula}"'
+        if len(first.X) != len(other.X):
+            lost = ticked(first.dropped | other.dropped)
+            raise LogitkitError(
+                f"{pair} use different rows, {len(first.X):,} and {len(other.X):,}, so they can't "
+                "be compared. "
+                + (f"Drop the rows that lack any of {lost}, then fit" if lost else "Fit")
+                + " both to the same data."
+            )
+        # Rows that were renumbered can share an index and still be different rows.
+        ours, theirs = first.source, other.source
+        witnesses = [name for name in ours if name in theirs and name != first.response]
+        agree = (ours[name][first.used].equals(theirs[name][other.used]) for name in witnesses)
+        if not first.index.equals(other.index) or (witnesses and not any(agree)):
+            raise LogitkitError(
+                f"{pair} both use {len(first.X):,} rows, but not the same rows in the same order. "
+                "Drop the incomplete rows first, then fit both to that one table."
+            )
+        if not np.array_equal(first.trials, other.trials):
+            raise LogitkitError(f"{pair} count their rows with different weights or trials.")
+        if not np.array_equal(first.events, other.events):
+            raise LogitkitError(
+                f"{pair} model different outcomes on these rows: {first.event_label} and "
+                f"{other.event_label}. Fit both to the same rows, with the same event."
+            )

@@ -5,28 +5,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitkit.errors import LogitkitError
-from logitkit.formula.columns import (
-    check_levels,
-    check_not_numbers,
-    column,
-    counts,
-    per_row,
-    plain,
-    standard,
-)
+from logitkit.errors import LogitkitError, literal
+from logitkit.formula import columns as cols
 from logitkit.formula.design import Design, compute_on, learn_design
 from logitkit.formula.parsing import Parsed, parse
 from logitkit.formula.response import code_response
-from logitkit.model.fitted import Model
+from logitkit.model.estimates import Estimates
+from logitkit.model.fitted import Model, Need
+from logitkit.model.refusals import check_group_sizes, describe_separation
 from logitkit.solver.maximum import Maximum, Separated, maximise, signed_rows
-from logitkit.solver.separation import describe_separation
-
-__all__ = ["fit"]
 
 _SURVEY = (
-    "A weight says how many identical rows this one stands for. Survey weights are not counts: "
-    "they need standard errors that follow the survey's design, which logitkit does not compute."
+    "A weight says how many identical rows this one stands for. Survey weights are not counts, and "
+    "rounding them makes every interval far too narrow: they need a design-based fit, such as "
+    "svyglm in R's survey package."
+)
+_FIRTH = (
+    "it has Firth's penalty, and this needs plain maximum likelihood. For its penalised tests use "
+    'lk.tidy(model, method="profile").'
 )
 
 
@@ -57,6 +53,11 @@ def fit(
     firth
         Add Firth's penalty, which gives finite estimates even under separation.
 
+    Returns
+    -------
+    Model
+        With `coef`, `std_error`, `covariance`, `fitted` and `deviance`.
+
     Raises
     ------
     LogitkitError
@@ -64,81 +65,103 @@ def fit(
 
     Examples
     --------
+    The textbook's Newton steps, b + (X'WX)⁻¹ X'(y - p), give the same coefficients:
+
     >>> import logitkit as lk
     >>> model = lk.fit("outcome ~ age + income", lk.load("sim_income"))
-    >>> round(float(model.coef["age"]), 5)
-    0.03489
+    >>> X, y, b = model.X, model.events, np.zeros(3)
+    >>> for _ in range(8):
+    ...     p = 1 / (1 + np.exp(-X @ b))
+    ...     b += np.linalg.solve(X.T * p * (1 - p) @ X, X.T @ (y - p))
+    >>> np.allclose(b, model.coef), round(float(model.coef["age"]), 5)
+    (True, 0.03489)
     """
     if not isinstance(data, pd.DataFrame):
         raise LogitkitError(
             "Give the formula first and then a pandas DataFrame, as in lk.fit('y ~ x', data). "
             f"The data is of type {type(data).__name__}."
         )
-    sizes = {
-        argument: per_row(data, given, argument)
-        for argument, given in (("weights", weights), ("trials", trials))
-        if given is not None
-    }
+    data = data.copy()  # so that no later edit, even of an array behind it, reaches the model
+    given = {"weights": weights, "trials": trials}
+    sizes = {key: cols.per_row(data, size, key) for key, size in given.items() if size is not None}
     parsed = parse(formula, data.columns, reserved=[values.name for values in sizes.values()])
-    columns = predictors(parsed, data)
-    missing = {name: values.isna().to_numpy() for name, values in columns.items()}
+    columns = _predictors(parsed, data)
 
-    outcome = _outcome(parsed, data)
+    ones = np.ones(len(data))
+    repeats = ones if weights is None else cols.counts(sizes["weights"], _SURVEY)
+    totals = ones if trials is None else cols.counts(sizes["trials"], "It is each group's size.")
+    counts = np.nan_to_num(totals * repeats) if sizes else ones
+    outcome = _outcome(parsed, data, counts)
     if trials is None:
         events, event = code_response(outcome, event)
-        totals = np.ones(len(data))
     else:
-        events, totals = _grouped(outcome, sizes["trials"], event)
-        missing[sizes["trials"].name] = np.isnan(totals)
-    missing = {outcome.name: np.isnan(events), **missing}
-    if weights is not None:
-        repeats = counts(sizes["weights"], _SURVEY)
-        missing[sizes["weights"].name] = np.isnan(repeats)
-        events, totals = events * repeats, totals * repeats
+        events = _grouped(outcome, totals, sizes["trials"].name, event)
 
-    used = ~np.logical_or.reduce(list(missing.values())) & (totals > 0)
-    dropped = {str(name): int(rows.sum()) for name, rows in missing.items() if rows.any()}
-    events, totals = events[used], totals[used]
+    missing = {outcome.name: np.isnan(events)}
+    missing |= {values.name: values.isna().to_numpy() for values in columns.values()}
+    missing |= {
+        sizes[k].name: np.isnan(n)
+        for k, n in (("trials", totals), ("weights", repeats))
+        if k in sizes
+    }
+    missing = {name: rows for name, rows in missing.items() if rows.any()}
+    used = ~np.logical_or.reduce([counts == 0, *missing.values()])
+    dropped = {str(name): int(rows.sum()) for name, rows in missing.items()}
+    events, totals = (events * repeats)[used], counts[used]
     label = f"{outcome.name} = {event}" if trials is None else str(outcome.name)
     _check_both_outcomes(events, totals, outcome.name, label, dropped)
 
-    design, X = learn_design(parsed.terms, parsed.intercept, columns, used, totals.sum())
+    design, X = learn_design(parsed.terms, parsed.intercept, columns, used, counts)
+    left, option = parsed.response.text, f", event={literal(event)}" * (event is not None)
+    check_group_sizes(
+        design, X, totals, lambda right: f"lk.fit({literal(f'{left} ~ {right}')}, data{option})"
+    )
     outcomes = ("no events", "only events")
     if trials is None:
         other = outcome.iloc[np.flatnonzero(used)[events.argmin()]]
-        outcomes = (f"{outcome.name} = {str(plain(other)).strip()}", label)
-    maximum = estimate(design, X, events, totals, firth, outcomes)
-    source = data.copy(deep=False)  # pandas copies on write, so later edits can't reach the model
+        outcomes = (f"{outcome.name} = {str(cols.plain(other)).strip()}", label)
+    found = _estimate(design, X, events, totals, firth, outcomes)
+    root = np.linalg.inv(np.linalg.cholesky(found.information)).T
+    lacks: dict[Need, str] = {"likelihood": _FIRTH} if firth else {}
+    rows = (data, used, dropped, design, X, events, totals)
     return Model(
-        formula, outcome.name, event, source, used, dropped, design, X, events, totals, maximum
+        formula, outcome.name, event, *rows, Estimates(found.basis, found.beta, root), lacks, found
     )
 
 
-def predictors(parsed: Parsed, data: pd.DataFrame) -> dict[Any, pd.Series]:
+def relearn(model: Model, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Learn the transforms and fit again, with new counts for `cells`. The log odds of `rows`."""
+    row, is_event, _ = model.cells
+    trials, events = np.bincount(row, counts), np.bincount(row, counts * is_event)
+    columns, train = {name: model.column(name) for name in model.design.variables}, trials > 0
+    theirs = {name: values[train].reset_index(drop=True) for name, values in columns.items()}
+    terms, trials = model.design.unlearned(), trials[train]
+    design, X = learn_design(terms, model.design.intercept, theirs, trials > 0, trials)
+    found = _estimate(design, X, events[train], trials, model.firth, ("no event", "the event"))
+    new = pd.DataFrame(columns, pd.RangeIndex(len(model.X))).iloc[rows]
+    return found.basis.log_odds(design.matrix(new), found.beta)
+
+
+def _predictors(parsed: Parsed, data: pd.DataFrame) -> dict[Any, pd.Series]:
     """The columns that the formula's terms use, each in standard form."""
     expressions = [expression for term in parsed.terms for expression in term]
     names = dict.fromkeys(name for expression in expressions for name in expression.variables)
-    given = {name: column(data, name) for name in names}
-    columns = {name: standard(values) for name, values in given.items()}
+    given = {name: cols.column(data, name) for name in names}
+    columns = {name: cols.standard(values) for name, values in given.items()}
     for name in dict.fromkeys(e.variables[0] for e in expressions if e.is_column):
         if columns[name].dtype == "category":
             if given[name].dtype != "category":
-                check_not_numbers(columns[name])
-            check_levels(columns[name])
+                cols.check_not_numbers(columns[name])
+            cols.check_levels(columns[name])
     return columns
 
 
-def estimate(
-    design: Design,
-    X: np.ndarray,
-    events: np.ndarray,
-    trials: np.ndarray,
-    firth: bool,
-    outcomes: tuple[str, str] = ("no event", "the event"),
+def _estimate(
+    design: Design, X: np.ndarray, events: np.ndarray, trials: np.ndarray, firth: bool, words: tuple
 ) -> Maximum:
     """Maximise the likelihood, or say which terms stand in the way."""
     if X.shape[1] > len(X):
-        widest = max(design.terms, key=lambda name: len(design.columns[design.terms[name].columns]))
+        widest = max(design.terms, key=lambda name: len(design.terms[name].positions))
         raise LogitkitError(
             f"The model has {X.shape[1]:,} coefficients and only {len(X):,} rows, so they have no "
             f"unique estimate. Remove terms, such as `{widest}`, or use more rows."
@@ -147,32 +170,33 @@ def estimate(
         return maximise(X, events, trials, design.columns, design.intercept, firth)
     except Separated:
         source, signs, repeats = signed_rows(events, trials)
-        raise Separated(describe_separation(design, X[source], signs, repeats, outcomes)) from None
+        raise Separated(describe_separation(design, X[source], signs, repeats, words)) from None
 
 
-def _outcome(parsed: Parsed, data: pd.DataFrame) -> pd.Series:
+def _outcome(parsed: Parsed, data: pd.DataFrame, counts: np.ndarray) -> pd.Series:
     response = parsed.response
     if response.is_column:
-        return column(data, response.variables[0]).reset_index(drop=True).rename(response.label)
-    columns = {name: standard(column(data, name)) for name in response.variables}
+        return (
+            cols.column(data, response.variables[0]).reset_index(drop=True).rename(response.label)
+        )
+    columns = {name: cols.standard(cols.column(data, name)) for name in response.variables}
     known = np.logical_and.reduce([values.notna().to_numpy() for values in columns.values()])
-    values = compute_on(response, columns, known)
+    values = compute_on(response, columns, known, counts)
     if values.ndim > 1:
         raise LogitkitError(f"The outcome, `{response.label}`, must be one column.")
     return values.set_axis(np.flatnonzero(known)).reindex(range(len(data))).rename(response.label)
 
 
-def _grouped(outcome: pd.Series, sizes: pd.Series, event: Any) -> tuple[np.ndarray, np.ndarray]:
+def _grouped(outcome: pd.Series, totals: np.ndarray, name: str, event: Any) -> np.ndarray:
     if event is not None:
         raise LogitkitError(f"With trials=, `{outcome.name}` counts the events. Leave out event=.")
-    events = counts(outcome, "With trials=, multiply a proportion by the group size first.")
-    totals = counts(sizes, "It is the number of trials in each row.")
+    events = cols.counts(outcome, "With trials=, multiply a proportion by the group size first.")
     if (events > totals).any():
         raise LogitkitError(
-            f"`{outcome.name}` is larger than `{sizes.name}` in {(events > totals).sum():,} of the "
+            f"`{outcome.name}` is larger than `{name}` in {(events > totals).sum():,} of the "
             "rows. `trials` is the size of each group: its events plus its non-events."
         )
-    return events, totals
+    return events
 
 
 def _check_both_outcomes(

@@ -1,6 +1,5 @@
 """What every plot does alike: get axes, check its input, and keep names from the data as text."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from logitkit.display import interval
 from logitkit.errors import LogitkitError
 from logitkit.plots.style import GROUPS, REFERENCE
 
@@ -32,9 +32,15 @@ def expect(result: Any, source: str, *names: str) -> None:
 
 
 def event_of(table: pd.DataFrame) -> str:
-    """The event, as a result records it or else as its note states it."""
-    stated = re.search(r"Event: (.*?)\.(?: [A-Z\d]|$)", table.attrs.get("note", ""))
-    return table.attrs.get("event", stated[1] if stated else "")
+    return table.attrs.get("event", "")
+
+
+def with_intervals(label: str, table: pd.DataFrame) -> str:
+    """Add to an axis label the kind of interval that is drawn, where the table records it."""
+    if not {"level", "method"} <= table.attrs.keys():
+        return label
+    kind = f"{interval(table.attrs['level'], table.attrs['method'])}s"
+    return ", ".join(filter(None, [label, f"with {kind}", table.attrs.get("errors")]))
 
 
 def finish(ax: Axes, x: object, y: object, event: str = "", legend: str | None = "best") -> Axes:

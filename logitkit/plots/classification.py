@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from numpy.typing import ArrayLike
 
-from logitkit.errors import LogitkitError
+from logitkit.arguments import check_choice
 from logitkit.plots.canvas import (
     GUIDE,
     SQUARE,
@@ -19,6 +19,7 @@ from logitkit.plots.canvas import (
     group_look,
     name_ticks,
     spaced,
+    with_intervals,
 )
 from logitkit.plots.style import EVENT, FITTED, HIGHLIGHT, NON_EVENT, OBSERVED, OUTCOMES, REFERENCE
 from logitkit.scoring.classification import Confusion
@@ -39,8 +40,17 @@ def sorted_probabilities(
 ) -> Axes:
     """Line the rows up by predicted probability, and mark what happened to each.
 
-    The arguments are those of `lk.confusion`. Of many thousands of rows, an evenly spaced
-    selection is drawn.
+    Of many thousands of rows, an evenly spaced selection is drawn.
+
+    Parameters
+    ----------
+    observed, probability, threshold, event
+        As in `lk.confusion`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -76,7 +86,18 @@ def sorted_probabilities(
 
 
 def confusion(matrix: Confusion, shares: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw a result of `lk.confusion`, with `shares` of each "row" or "column" if asked.
+    """Draw a result of `lk.confusion`.
+
+    Parameters
+    ----------
+    matrix : Confusion
+    shares
+        "row" or "column", to add each count's share of that.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -85,8 +106,7 @@ def confusion(matrix: Confusion, shares: str | None = None, *, ax: Axes | None =
     'Observed'
     """
     expect(matrix, "confusion", "counts", "row_shares")
-    if shares not in (None, "row", "column"):
-        raise LogitkitError(f'`shares` must be "row" or "column", not {shares!r}.')
+    check_choice("shares", shares or "row", ["row", "column"])
     ax, counts = axes(ax, (4.6, 3.8)), matrix.counts.to_numpy()
     depth = counts / counts.max() if shares is None else getattr(matrix, f"{shares}_shares").values
     names = [["true negatives", "false positives"], ["false negatives", "true positives"]]
@@ -123,9 +143,20 @@ def _legend_entry(label: str | None, summary: str) -> str:
 def roc(
     curve: Roc, threshold: float | None = None, *, label: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw a result of `lk.roc`, and mark the point that `threshold` gives.
+    """Draw a result of `lk.roc`.
 
-    To compare models, pass the same `ax` again with a `label` for each.
+    Parameters
+    ----------
+    curve : Roc
+    threshold
+        Marks the point that it gives.
+    label
+        To compare models, pass the same `ax` again with a label for each.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -155,7 +186,15 @@ def precision_recall(
 ) -> Axes:
     """Draw a result of `lk.precision_recall` as steps, whose area is the average precision.
 
-    `threshold` and `label` are as in `roc`.
+    Parameters
+    ----------
+    curve, threshold, label
+        As in `roc`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -185,6 +224,17 @@ def precision_recall(
 def payoff(table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw the total pay-off at each threshold, from `lk.thresholds(..., payoff=...)`.
 
+    Parameters
+    ----------
+    table : DataFrame
+    label
+        As in `roc`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
     Examples
     --------
     >>> import logitkit as lk
@@ -210,11 +260,22 @@ def payoff(table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = N
 def calibration(table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw a result of `lk.calibration`: honest probabilities fall along the diagonal.
 
+    Parameters
+    ----------
+    table : DataFrame
+    label
+        As in `roc`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
     Examples
     --------
     >>> import logitkit as lk
     >>> calibration(lk.calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9], bins=2)).get_ylabel()
-    'Observed share of events'
+    'Observed share, with 95% Wilson intervals'
     """
     expect(table, "calibration", "predicted", "observed", "conf_low", "conf_high")
     ax = axes(ax, SQUARE)
@@ -224,14 +285,25 @@ def calibration(table: pd.DataFrame, *, label: str | None = None, ax: Axes | Non
     ax.plot(table["predicted"], table["observed"], marker="o", linewidth=1, label=label, **look)
     top = min(1, 1.05 * max(ax.dataLim.max))  # a rare event would leave most of 0 to 1 empty
     ax.set(xlim=np.multiply(_UNIT, top), ylim=np.multiply(_UNIT, top), aspect="equal")
-    x_label = "Mean predicted probability"
-    return finish(ax, x_label, "Observed share of events", event_of(table), "upper left")
+    x_label, y_label = "Mean predicted probability", with_intervals("Observed share", table)
+    return finish(ax, x_label, y_label, event_of(table), "upper left")
 
 
 def decision_curve(
     table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw a result of `lk.decision_curve` beside the two policies that need no model.
+
+    Parameters
+    ----------
+    table : DataFrame
+    label
+        As in `roc`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------

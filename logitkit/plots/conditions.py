@@ -15,6 +15,7 @@ from logitkit.plots.canvas import (
     group_look,
     name_ticks,
     spaced,
+    with_intervals,
 )
 from logitkit.plots.style import EVENT, HIGHLIGHT, NON_EVENT, OBSERVED, REFERENCE
 
@@ -23,6 +24,15 @@ def empirical_logits(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw a result of `lk.empirical_logits`, with a straight line to judge the points by.
 
     The line is a least-squares fit to the bins, each weighted by its precision.
+
+    Parameters
+    ----------
+    table : DataFrame
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -56,11 +66,22 @@ def empirical_logits(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     if not numeric:
         name_ticks(ax.xaxis, levels)
         ax.set_xlim(-0.5, len(levels) - 0.5)
-    return finish(ax, table.index.names[-1], "Empirical logit", event_of(table))
+    return finish(
+        ax, table.index.names[-1], with_intervals("Empirical logit", table), event_of(table)
+    )
 
 
 def binned_residuals(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw a result of `lk.binned_residuals`, picking out the bins beyond their bounds.
+
+    Parameters
+    ----------
+    table : DataFrame
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -90,9 +111,20 @@ def binned_residuals(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def influence(table: pd.DataFrame, *, named: int = 3, ax: Axes | None = None) -> Axes:
-    """Draw a result of `lk.influence`, and label the `named` most influential rows.
+    """Draw a result of `lk.influence`, and label the most influential rows.
 
     Of many thousands of rows, the most influential and a selection of the rest are drawn.
+
+    Parameters
+    ----------
+    table : DataFrame
+    named
+        How many rows to label.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------

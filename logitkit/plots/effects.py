@@ -12,11 +12,11 @@ from scipy.special import expit
 
 from logitkit.analysis.contrasts import typical
 from logitkit.analysis.effects import odds_ratio
-from logitkit.analysis.summary import tidy
-from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.model.adapt import as_model
-from logitkit.model.fitted import Model
-from logitkit.model.wald import critical_value
+from logitkit.arguments import check_choice
+from logitkit.display import interval
+from logitkit.errors import LogitkitError, listing
+from logitkit.formula.names import find_variable
+from logitkit.model import Model, as_model
 from logitkit.plots.canvas import (
     GUIDE,
     axes,
@@ -26,6 +26,7 @@ from logitkit.plots.canvas import (
     group_look,
     name_ticks,
     spaced,
+    with_intervals,
 )
 from logitkit.plots.style import EVENT, FITTED, NON_EVENT, OBSERVED
 
@@ -58,24 +59,29 @@ def fitted_curve(
         "probability" or "log_odds".
     points
         On the probability scale, also draw the outcomes.
+    level
+        The confidence level.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
     >>> import logitkit as lk
     >>> model = lk.fit("y ~ x", lk.load("sim_curve"))
     >>> fitted_curve(model, "x").get_ylabel()
-    'Probability'
+    'Probability, with 95% Wald interval'
     """
-    model, at, z = as_model(model), dict(at or {}), critical_value(level)
-    if scale not in ("probability", "log_odds"):
-        raise LogitkitError(f'`scale` must be "probability" or "log_odds", not {scale!r}.')
-    variables = model.design.variables
-    for name in (predictor, by):
-        if name is not None and name not in variables:
-            raise LogitkitError(f"`{name}` is not in the model. {suggestion(name, variables)}")
+    check_choice("scale", scale, ["probability", "log_odds"])
+    model = as_model(model)
+    at = {find_variable(model.design, name): value for name, value in (at or {}).items()}
+    variables, predictor = model.design.variables, find_variable(model.design, predictor)
+    by = None if by is None else find_variable(model.design, by)
     if by == predictor or any(np.size(at[name]) != 1 for name in set(at) - {by, predictor}):
         raise LogitkitError("Only `predictor` and one other column, named as `by`, can vary.")
-    levels, column = model.design.levels.get(predictor), model.data[predictor]
+    levels, column = model.design.levels.get(predictor), model.column(predictor)
     values = levels or np.linspace(float(column.min()), float(column.max()), 200).tolist()
     values = list(np.ravel(at.pop(predictor))) if predictor in at else values
     groups = [None] if by is None else _groups(model, by, at.pop(by, None))
@@ -85,7 +91,8 @@ def fitted_curve(
     for position, group in enumerate(groups):
         rows = profiles if by is None else profiles.assign(**{by: group})
         log_odds, std_error = model.linear(model.design.matrix(rows))
-        middle, low, high = (to_scale(log_odds + k * z * std_error) for k in (0, -1, 1))
+        limits = model.estimates.limits(log_odds, std_error, level).values()
+        middle, low, high = map(to_scale, (log_odds, *limits))
         look = {"color": FITTED} if by is None else group_look(position)
         label = None if by is None else f"{by} = {_short(group)}"
         if levels:
@@ -102,6 +109,7 @@ def fitted_curve(
     held = [f"{v} = {_short(profiles[v].iloc[0])}" for v in variables if v not in (predictor, by)]
     x_label = f"{predictor}\n{fill('at ' + ', '.join(held), 70)}" if held else predictor
     y_label = "Probability" if scale == "probability" else "Log odds"
+    y_label += f", with {interval(level, 'Wald')}{model.estimates.remark}"
     finish(ax, x_label, y_label, model.event_label)
     if legend := ax.get_legend():
         legend.set_bbox_to_anchor((0, 0.07, 1, 0.86))  # clear of the outcomes at 0 and 1
@@ -114,7 +122,7 @@ def _groups(model: Model, by: str, chosen: Any) -> list[Any]:
     elif by in model.design.levels:
         groups = model.design.levels[by]
     else:
-        column = model.data[by]
+        column = model.column(by)
         many = column.nunique() > 5
         groups = sorted(set(np.quantile(column, [0.25, 0.5, 0.75]) if many else column.unique()))
     if len(groups) > _MOST_GROUPS:
@@ -144,7 +152,7 @@ def draw_outcomes(ax: Axes, model: Model, x: np.ndarray) -> None:
         ax.scatter(x, share, s=10 + 60 * size, color=OBSERVED, linewidth=0, zorder=3)
 
 
-def odds_ratios(model: Any, *, method: str = "wald", ax: Axes | None = None) -> Axes:
+def odds_ratios(model: Any, *, method: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw odds ratios and their intervals on a log axis, where 2 and 1/2 are equally far from 1.
 
     Parameters
@@ -154,7 +162,12 @@ def odds_ratios(model: Any, *, method: str = "wald", ax: Axes | None = None) -> 
         `lk.tidy(model, exponentiate=True)`. The intercept is no odds ratio, and is left out.
         Of a model, so is a variable that has no single odds ratio, as in an interaction.
     method
-        For a model: "wald" or "profile" intervals.
+        For a model, as in `lk.odds_ratio`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -163,16 +176,11 @@ def odds_ratios(model: Any, *, method: str = "wald", ax: Axes | None = None) -> 
     >>> odds_ratios(model).get_xscale()
     'log'
     """
-    table = model
-    if not isinstance(model, pd.DataFrame):
-        model = as_model(model)
-        table = tidy(model, method=method, exponentiate=True).loc[odds_ratio(model).index]
-    expect(table, "tidy", "estimate", "conf_low", "conf_high")
-    from_tidy = "p_value" in table and "note" in table.attrs
-    if (table["conf_low"] < 0).any() or (from_tidy and "Exponentiated" not in table.attrs["note"]):
-        raise LogitkitError(
-            "Those are log odds. Pass the model itself, or `lk.tidy(model, exponentiate=True)`."
-        )
+    table = model if isinstance(model, pd.DataFrame) else odds_ratio(model, method=method)
+    advice = "Pass the model itself, or `lk.tidy(model, exponentiate=True)`."
+    _expect_scale(table, "odds ratio", "odds_ratio", advice)
+    if (table["conf_low"] < 0).any():
+        raise LogitkitError(f"An odds ratio is never negative. Are those log odds? {advice}")
     ax = _forest(table.drop("Intercept", errors="ignore"), 1, ax)
     ax.set_xscale("log")
     decades = np.ptp(np.log10(ax.get_xlim()))
@@ -180,11 +188,8 @@ def odds_ratios(model: Any, *, method: str = "wald", ax: Axes | None = None) -> 
     ax.xaxis.set_major_locator(LogLocator(subs=steps))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.set_minor_locator(NullLocator())
-    x_label = "Odds ratio (log scale)"
-    if (
-        isinstance(model, Model)
-        and (rest := model.coef.index.difference([*table.index, "Intercept"])).size
-    ):
+    x_label = with_intervals("Odds ratio (log scale)", table)
+    if rest := table.attrs.get("left_out"):
         x_label += "\n" + fill(f"Left out, having no single odds ratio: {listing(rest, 3)}", 60)
     return finish(ax, x_label, "", event_of(table))
 
@@ -192,15 +197,34 @@ def odds_ratios(model: Any, *, method: str = "wald", ax: Axes | None = None) -> 
 def marginal_effects(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw a result of `lk.marginal_effects`.
 
+    Parameters
+    ----------
+    table : DataFrame
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
     Examples
     --------
     >>> import logitkit as lk
     >>> model = lk.fit("switch ~ arsenic + association", lk.load("wells"))
     >>> marginal_effects(lk.marginal_effects(model)).get_xlabel()
-    'Average change in probability'
+    'Average change in probability, with 95% delta-method intervals'
     """
-    expect(table, "marginal_effects", "estimate", "conf_low", "conf_high")
-    return finish(_forest(table, 0, ax), "Average change in probability", "", event_of(table))
+    scale = "average change in probability"
+    _expect_scale(table, scale, "marginal_effects", "Pass `lk.marginal_effects(model)`.")
+    x_label = with_intervals(scale.capitalize(), table)
+    return finish(_forest(table, 0, ax), x_label, "", event_of(table))
+
+
+def _expect_scale(table: pd.DataFrame, scale: str, source: str, advice: str) -> None:
+    expect(table, source, "estimate", "conf_low", "conf_high")
+    if (found := table.attrs.get("scale", scale)) != scale:
+        raise LogitkitError(
+            f'This plot is for the scale "{scale}", and that is "{found}". {advice}'
+        )
 
 
 def _forest(table: pd.DataFrame, no_effect: float, ax: Axes | None) -> Axes:

@@ -36,8 +36,8 @@ def _live_curve(fit: OnePredictor, width: int) -> tuple[list[vega.Spec], vega.Sp
     share, size = (model.events / model.trials)[rows], model.trials[rows] / model.trials.max()
     outcomes = pd.DataFrame({"x": fit.x[rows], "share": share.round(4), "size": size.round(2)})
     alpha = float(np.clip(300 / len(rows), 0.15, 1)) if np.isin(share, (0, 1)).all() else None
-    pooled = pd.DataFrame({"x": fit._x, "trials": fit._trials})
-    totals = [*fit._totals.tolist(), float(fit._offset)]
+    pooled = pd.DataFrame({"x": fit.pooled_x, "trials": fit.pooled_trials})
+    totals = [*fit.totals.tolist(), float(fit.offset)]
     return (
         vega.curve_data(pooled, totals, outcomes, low, high),
         vega.curve(fit.name, model.event_label, [low, high], alpha, width),

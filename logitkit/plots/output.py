@@ -3,16 +3,12 @@
 from base64 import b64encode
 from html import escape
 from io import BytesIO
-from itertools import chain
 
 import matplotlib.pyplot as plt
-import numpy as np
 from IPython import get_ipython
 from IPython.display import display
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-from PIL import Image, ImageOps
+from PIL import Image
 
 from logitkit.errors import LogitkitError
 
@@ -26,6 +22,10 @@ def show(alt: str) -> None:
     ----------
     alt
         What the figure shows, in a sentence or two. A screen reader speaks it.
+
+    Returns
+    -------
+    None
 
     Examples
     --------
@@ -48,54 +48,11 @@ def show(alt: str) -> None:
 
 def bundle(figure: Figure, alt: str) -> tuple[dict[str, str], dict[str, dict[str, object]]]:
     """Give the data and metadata of the notebook output that shows `figure`."""
-    image, packed = _with_palette(_picture(figure)), BytesIO()
-    image.save(packed, format="png")
+    packed = BytesIO()
+    figure.savefig(packed, format="png", dpi=_DPI, bbox_inches="tight", facecolor="white")
     png, alt = b64encode(packed.getvalue()).decode("ascii"), " ".join(alt.split())
-    width = round(image.width * _SHOWN_DPI / _DPI)
+    width = round(Image.open(packed).width * _SHOWN_DPI / _DPI)
     # JupyterLab drops the alt text of a plain image, so it gets the same picture as HTML too.
     html = f'<img alt="{escape(alt)}" src="data:image/png;base64,{png}" width="{width}">'
     data = {"text/html": html, "image/png": png, "text/plain": alt}
     return data, {"image/png": {"alt": alt, "width": width}}
-
-
-def _picture(figure: Figure) -> Image.Image:
-    """Draw all of the figure, with a narrow margin."""
-    if figure.get_constrained_layout() and not (figure.legends or figure.texts or figure.subfigs):
-        # That layout nearly always fits the page, and then one drawing does instead of two.
-        theirs, dpi = figure.canvas, figure.dpi
-        canvas = FigureCanvasAgg(figure)
-        try:
-            figure.set(dpi=_DPI, facecolor="white")
-            canvas.draw()
-            image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-            ink = ImageOps.invert(image).getbbox()
-            # It ignores how long a title is, and the edge may fall between two of its words.
-            parts = [(*ax.get_children(), ax.xaxis.label, ax.yaxis.label) for ax in figure.axes]
-            words = [p for p in chain(*parts) if isinstance(p, Text) and p.get_text()]
-            corners = [ink[:2], ink[2:]] if ink else [(0, 0)]
-            corners += [corner for text in words for corner in text.get_window_extent().corners()]
-        finally:
-            figure.set(dpi=dpi, canvas=theirs)
-        if (np.array(corners) > 0).all() and (np.array(corners) < image.size).all():
-            return ImageOps.expand(image.crop(ink), _DPI // 10, "white")
-        figure.set_layout_engine("none")  # laying it out again would squeeze the axes further
-    drawn = BytesIO()
-    # TIFF, because packing a picture only to unpack it again would be wasted time.
-    figure.savefig(drawn, format="tiff", dpi=_DPI, bbox_inches="tight", facecolor="white")
-    return Image.open(drawn).convert("RGB")
-
-
-def _with_palette(image: Image.Image) -> Image.Image:
-    """Keep 128 colours, which is plenty for a chart and makes its file far smaller."""
-    counted = image.getcolors(2**16)
-    if counted is None:  # more than that: a photograph, or several smooth gradients
-        return image
-    reduced = image.quantize(128, Image.Quantize.MAXCOVERAGE)
-    # That method keeps rare colours but tints common ones. Let the commonest of each set stand.
-    colours = np.array([colour for _, colour in sorted(counted)], np.uint8)
-    palette = np.array(reduced.getpalette(), np.uint8).reshape(-1, 3)
-    nearest = ((colours[-64:, None] - palette.astype(int)) ** 2).sum(axis=2).argmin(axis=1)
-    for entry, colour in zip(nearest, colours[-64:], strict=True):
-        palette[entry] = colour
-    reduced.putpalette(palette.tobytes())
-    return reduced

@@ -5,7 +5,9 @@ from matplotlib.axes import Axes
 
 from logitkit.analysis.bootstrap import Bootstrap
 from logitkit.analysis.permutation import Permutation
-from logitkit.errors import LogitkitError, suggestion
+from logitkit.arguments import check_choice
+from logitkit.errors import LogitkitError
+from logitkit.formula.names import find_coefficient
 from logitkit.plots.canvas import axes, expect, finish
 from logitkit.plots.style import FITTED, HIGHLIGHT, OBSERVED, REFERENCE
 
@@ -22,6 +24,17 @@ def _histogram(ax: Axes | None, draws: pd.Series, colour: str, what: str) -> Axe
 def bootstrap(result: Bootstrap, term: str, *, ax: Axes | None = None) -> Axes:
     """Draw one coefficient's resamples from `lk.bootstrap`, with the percentile interval.
 
+    Parameters
+    ----------
+    result : Bootstrap
+    term
+        The coefficient.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+
     Examples
     --------
     >>> import logitkit as lk
@@ -30,16 +43,15 @@ def bootstrap(result: Bootstrap, term: str, *, ax: Axes | None = None) -> Axes:
     'Coefficient of x'
     """
     expect(result, "bootstrap", "draws", "intervals")
-    if term not in result.draws:
-        raise LogitkitError(f"There is no coefficient `{term}`. {suggestion(term, result.draws)}")
+    term = result.design.columns[find_coefficient(result.design, term)]
     ax = _histogram(ax, result.draws[term].reindex(range(result.reps)), FITTED, "resamples")
     row = result.intervals.loc[term]
     ax.axvline(row["estimate"], ymax=0.77, color=FITTED, label=f"Estimate {row['estimate']:.3g}")
-    interval = f"{100 * result.level:g}% interval {row['conf_low']:.3g} to {row['conf_high']:.3g}"
-    interval += ", too narrow" * bool(row.get("note"))
+    interval = f"{100 * result.level:g}% percentile interval {row['conf_low']:.3g} to "
+    interval += f"{row['conf_high']:.3g}" + ", too narrow" * bool(row.get("note"))
     for limit, label in (("conf_low", interval), ("conf_high", None)):
         ax.axvline(row[limit], ymax=0.77, color=HIGHLIGHT, linestyle="--", lw=1.5, label=label)
-    return finish(ax, f"Coefficient of {term}", "Resamples", result.event_label, "upper left")
+    return finish(ax, f"Coefficient of {term}", "Resamples", result.event, "upper left")
 
 
 def permutation(result: Permutation, scale: str = "deviance", *, ax: Axes | None = None) -> Axes:
@@ -47,8 +59,14 @@ def permutation(result: Permutation, scale: str = "deviance", *, ax: Axes | None
 
     Parameters
     ----------
+    result : Permutation
     scale
         "deviance" for the drop in deviance, from which the p-value comes, or "coefficient".
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -58,10 +76,9 @@ def permutation(result: Permutation, scale: str = "deviance", *, ax: Axes | None
     'Coefficient of x'
     """
     expect(result, "permute", "statistics", "p_value")
+    check_choice("scale", scale, ["deviance", "coefficient"])
     if scale == "deviance":
         draws, observed, name = result.statistics, result.statistic, "Drop in deviance from"
-    elif scale != "coefficient":
-        raise LogitkitError(f'`scale` must be "deviance" or "coefficient", not {scale!r}.')
     elif isinstance(result.draws, pd.DataFrame):
         raise LogitkitError(f'`{result.term}` has several coefficients. Use scale="deviance".')
     else:
@@ -69,4 +86,4 @@ def permutation(result: Permutation, scale: str = "deviance", *, ax: Axes | None
     ax = _histogram(ax, draws, REFERENCE, "shuffles")
     label = f"Observed {observed:.3g}" + f", p = {result.p_value:.3g}" * (scale == "deviance")
     ax.axvline(observed, ymax=0.77, color=OBSERVED, label=label)
-    return finish(ax, f"{name} {result.term}", "Shuffles", result.event_label, "upper right")
+    return finish(ax, f"{name} {result.term}", "Shuffles", result.event, "upper right")

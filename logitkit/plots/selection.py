@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from logitkit.analysis.validation import CrossValidation
-from logitkit.errors import LogitkitError, suggestion
+from logitkit.arguments import check_choice
 from logitkit.plots.canvas import axes, event_of, expect, finish, name_ticks
 from logitkit.plots.style import FITTED, REFERENCE
 
@@ -20,6 +20,15 @@ _METRICS = {
 
 def entropy(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw each term's component R² from `lk.entropy_table`, in the order the terms entered.
+
+    Parameters
+    ----------
+    table : DataFrame
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -51,8 +60,14 @@ def cross_validation(
 
     Parameters
     ----------
+    result : CrossValidation
     metric
         "auc", "log_loss" or "brier".
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
 
     Examples
     --------
@@ -62,8 +77,7 @@ def cross_validation(
     'AUC (higher is better)'
     """
     expect(result, "cross_validate", "scores", "predictions")
-    if metric not in _METRICS:
-        raise LogitkitError(f"There is no metric {metric!r}. {suggestion(metric, _METRICS)}")
+    check_choice("metric", metric, _METRICS)
     names = list(result.predictions)
     scores = result.scores[metric].unstack("fold").loc[names].to_numpy()
     ax, x = axes(ax), np.arange(len(names))
@@ -73,4 +87,4 @@ def cross_validation(
     # A model that was given no name is called by its formula, which needs folding to fit.
     name_ticks(ax.xaxis, (fill(str(name), max(64 // len(names), 10)) for name in names))
     ax.set_xlim(-0.5, len(names) - 0.5)
-    return finish(ax, "Model", _METRICS[metric], result.event_label)
+    return finish(ax, "Model", _METRICS[metric], result.event)

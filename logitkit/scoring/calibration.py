@@ -1,18 +1,14 @@
 """Can the probabilities be taken at face value, and do they lead to good decisions?"""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.display import table
+from logitkit.arguments import check_count, critical_value
+from logitkit.display import interval, table
 from logitkit.errors import LogitkitError
-from logitkit.model.wald import critical_value
 from logitkit.scoring.cutpoints import cut
-from logitkit.scoring.scores import pair
-
-__all__ = ["brier", "calibration", "decision_curve", "log_loss"]
+from logitkit.scoring.scores import pair, quantile_cuts
 
 
 def calibration(
@@ -49,14 +45,9 @@ def calibration(
     """
     z = critical_value(level)
     scores = pair(observed, probability, event)
-    if not isinstance(bins, Integral) or not 1 <= bins <= len(scores.p):
-        raise LogitkitError(
-            f"`bins` must be a whole number from 1 to the number of rows, {len(scores.p):,}, "
-            f"not {bins!r}."
-        )
+    check_count("bins", bins, 1, len(scores.p), ", the number of rows")
     ranked, of_events = np.sort(scores.p), np.sort(scores.p[scores.y])
-    # A bin ends at the last row at or below its quantile, and takes any rows tied with that one.
-    tops = np.unique(ranked[np.arange(1, bins + 1) * (len(ranked) - 1) // bins])
+    tops = quantile_cuts(ranked, bins)
     ends = np.searchsorted(ranked, tops, side="right")
     n = np.diff(ends, prepend=0)
     events = np.diff(np.searchsorted(of_events, tops, side="right"), prepend=0)
@@ -71,16 +62,22 @@ def calibration(
         "conf_low": np.clip(centre - margin, 0, share),
         "conf_high": np.clip(centre + margin, share, 1),
     }
-    note = f"Event: {scores.event}. {100 * level:g}% Wilson intervals for the observed share."
-    result = table(columns, index=pd.RangeIndex(1, len(n) + 1, name="bin"), note=note)
-    result.attrs["event"] = scores.event
-    return result
+    note = f"Event: {scores.event}. {interval(level, 'Wilson')}s for the observed share."
+    index = pd.RangeIndex(1, len(n) + 1, name="bin")
+    return table(columns, index, note, event=scores.event, method="Wilson", level=level)
 
 
 def brier(observed: ArrayLike, probability: ArrayLike, *, event: object = None) -> float:
     """Find the Brier score, the mean of (y - p)². Lower is better.
 
-    The arguments are as in `confusion`.
+    Parameters
+    ----------
+    observed, probability, event
+        As in `confusion`.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -94,8 +91,15 @@ def brier(observed: ArrayLike, probability: ArrayLike, *, event: object = None) 
 def log_loss(observed: ArrayLike, probability: ArrayLike, *, event: object = None) -> float:
     """Find the mean of -log(the probability given to what happened). Lower is better.
 
-    The arguments are as in `confusion`. A probability of exactly 0 for something that happened
-    makes the loss infinite.
+    Parameters
+    ----------
+    observed, probability, event
+        As in `confusion`.
+
+    Returns
+    -------
+    float
+        Infinite if something happened that was given a probability of exactly 0.
 
     Examples
     --------
@@ -150,6 +154,4 @@ def decision_curve(
         "flag_all": (cuts.events - odds * cuts.non_events) / n,
         "flag_none": 0.0,
     }
-    result = table(columns, note=f"Event: {cuts.event}. Net true positives a row.")
-    result.attrs["event"] = cuts.event
-    return result
+    return table(columns, note=f"Event: {cuts.event}. Net true positives a row.", event=cuts.event)

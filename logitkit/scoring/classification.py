@@ -13,8 +13,6 @@ from logitkit.display import Result, table
 from logitkit.errors import LogitkitError, listing, suggestion
 from logitkit.scoring.scores import pair
 
-__all__ = ["confusion"]
-
 CELLS = ("tn", "fp", "fn", "tp")
 Payoff = Mapping[str, float]
 
@@ -89,7 +87,7 @@ class Confusion(Result):
         """The four counts, with what was observed in rows and what was predicted in columns."""
         cells = {"predicted 0": [self.tn, self.fn], "predicted 1": [self.fp, self.tp]}
         note = f"1 is the event, {self.event}. Predicted 1 when p >= {self.threshold:.6g}."
-        return table(cells, index=["observed 0", "observed 1"], note=note)
+        return table(cells, index=["observed 0", "observed 1"], note=note, event=self.event)
 
     @property
     def row_shares(self) -> pd.DataFrame:
@@ -112,12 +110,8 @@ class Confusion(Result):
 
     def _sentences(self) -> list[str]:
         lines = [self.chosen_by] if self.chosen_by else []
-        shown = [
-            f"{name} {'undefined' if np.isnan(value) else format(value, '.3f')}"
-            for name, value in self.rates[
-                ["accuracy", "sensitivity", "specificity", "precision"]
-            ].items()
-        ]
+        main = self.rates[["accuracy", "sensitivity", "specificity", "precision"]]
+        shown = [f"{name} {value:.3f}".replace("nan", "undefined") for name, value in main.items()]
         lines.append(f"{self.tn + self.fp + self.fn + self.tp:,} rows: {', '.join(shown)}.")
         if self.tp + self.fp == 0:
             lines.append("No row is predicted 1, so there is nothing to take a precision of.")

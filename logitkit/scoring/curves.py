@@ -7,26 +7,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.display import Result
-from logitkit.model.wald import critical_value
+from logitkit.arguments import critical_value
+from logitkit.display import Result, interval
 from logitkit.scoring.cutpoints import Cuts, cut
 from logitkit.scoring.scores import pair
-
-__all__ = ["precision_recall", "roc"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _Curve(Result):
     cuts: Cuts
+    event: str
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each point of the curve: the table that `thresholds` gives."""
         return self.cuts.table()
-
-    @property
-    def event(self) -> str:
-        return self.cuts.event
 
     @property
     def nobs(self) -> int:
@@ -51,14 +46,15 @@ class Roc(_Curve):
     conf_low: float
     conf_high: float
     level: float
+    method: str = "DeLong"
 
     def _sentences(self) -> list[str]:
-        interval = (
-            f"{100 * self.level:g}% DeLong interval {self.conf_low:.4f} to {self.conf_high:.4f}"
+        limits = (
+            f"{interval(self.level, self.method)} {self.conf_low:.4f} to {self.conf_high:.4f}"
             if self.std_error > 0
             else "with no useful interval: too few rows, or none that differ in how they rank"
         )
-        lines = [f"AUC {self.auc:.4f}, {interval}.", *self._about_rows()]
+        lines = [f"AUC {self.auc:.4f}, {limits}.", *self._about_rows()]
         if self.auc < 0.5:
             lines.append("Below 0.5, the score ranks backwards. Is it a score for this event?")
         return lines
@@ -108,8 +104,12 @@ def roc(
 
     Examples
     --------
-    >>> roc([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9]).auc
-    0.75
+    The textbook compares every pair. Sorting gives the same answer far sooner:
+
+    >>> y, p = np.array([0, 1, 0, 1, 0]), np.array([0.2, 0.4, 0.6, 0.9, 0.4])
+    >>> pairs = [(a > b) + (a == b) / 2 for a in p[y == 1] for b in p[y == 0]]
+    >>> float(np.mean(pairs)), roc(y, p).auc
+    (0.75, 0.75)
     """
     z = critical_value(level)
     cuts = cut(pair(observed, probability, event, any_score=True))
@@ -119,12 +119,10 @@ def roc(
     beaten_by = (cuts.tp[1:] + cuts.tp[:-1]) / (2 * cuts.events)
     events, non_events = np.diff(cuts.tp), np.diff(cuts.fp)
     auc = float(events @ beats / cuts.events)
-    variance = _variance_of_mean(beats - auc, events) + _variance_of_mean(
-        beaten_by - auc, non_events
-    )
-    std_error = float(np.sqrt(variance))
+    of_events = _variance_of_mean(beats - auc, events)
+    std_error = float(np.sqrt(of_events + _variance_of_mean(beaten_by - auc, non_events)))
     low, high = np.clip([auc - z * std_error, auc + z * std_error], 0, 1).tolist()
-    return Roc(cuts, auc, std_error, low, high, level)
+    return Roc(cuts, cuts.event, auc, std_error, low, high, level)
 
 
 def _variance_of_mean(deviations: np.ndarray, counts: np.ndarray) -> float:
@@ -169,4 +167,4 @@ def precision_recall(
     precision = each / (each + np.interp(each, tp, fp))
     area = np.trapezoid(np.append(precision[0], precision)) / cuts.events
     baseline = cuts.events / (cuts.events + cuts.non_events)
-    return PrecisionRecall(cuts, float(area), float(average), baseline)
+    return PrecisionRecall(cuts, cuts.event, float(area), float(average), baseline)

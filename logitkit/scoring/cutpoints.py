@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.display import Table
-from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.arguments import check_choice
+from logitkit.display import table
+from logitkit.errors import LogitkitError
 from logitkit.scoring.classification import CELLS, Confusion, Payoff, rates, total_payoff
 from logitkit.scoring.scores import Scores, pair
-
-__all__ = ["best_threshold", "thresholds"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +37,9 @@ class Cuts:
 
     def table(self) -> pd.DataFrame:
         counts = {cell: count.copy() for cell, count in zip(CELLS, self.cells, strict=True)}
-        # These arrays are all new, and copying them again would only cost time.
-        result = Table(
-            {"threshold": self.threshold.copy(), **counts, **rates(**counts)}, copy=False
-        )
-        result.attrs["note"] = f"Event: {self.event}. Predicted 1 when p >= threshold."
-        result.attrs["event"] = self.event
-        return result
+        columns = {"threshold": self.threshold.copy(), **counts, **rates(**counts)}
+        note = f"Event: {self.event}. Predicted 1 when p >= threshold."
+        return table(columns, note=note, event=self.event)
 
     def row_at(self, threshold: ArrayLike) -> np.ndarray:
         """Find the row that flags the same cases as each `threshold`."""
@@ -140,13 +135,9 @@ def best_threshold(
     >>> best_threshold(observed, probability, payoff={"fp": -1, "fn": -5}).threshold
     0.2
     """
-    methods = ["youden", "corner", "payoff"]
     if method is None:
         method = "youden" if payoff is None else "payoff"
-    if not isinstance(method, str) or method not in methods:
-        raise LogitkitError(
-            f"There is no method {listing([method])}. {suggestion(method, methods)}"
-        )
+    check_choice("method", method, ["youden", "corner", "payoff"])
     if (method == "payoff") != (payoff is not None):
         raise LogitkitError(
             'Choose one rule: method="youden", method="corner" or payoff={"fp": -1, "fn": -50}.'

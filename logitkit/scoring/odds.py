@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from logitkit.display import table
+from logitkit.arguments import critical_value
+from logitkit.display import interval, table
 from logitkit.errors import LogitkitError, listing, suggestion
 from logitkit.formula.columns import column, standard
 from logitkit.formula.response import code_response
-from logitkit.model.wald import critical_value
-
-__all__ = ["compare_groups", "logistic", "logit", "odds", "probability", "two_way"]
 
 
 def odds(p: Any) -> Any:
@@ -21,7 +19,11 @@ def odds(p: Any) -> Any:
     Parameters
     ----------
     p : number, array, Series or DataFrame
-        Between 0 and 1. The result has the same shape and labels; missing values stay missing.
+        Between 0 and 1. Missing values stay missing.
+
+    Returns
+    -------
+    float, or the shape and labels given
 
     Examples
     --------
@@ -36,6 +38,14 @@ def odds(p: Any) -> Any:
 def logit(p: Any) -> Any:
     """Turn a probability into log odds, log(p / (1 - p)), with the natural logarithm.
 
+    Parameters
+    ----------
+    p : number, array, Series or DataFrame
+
+    Returns
+    -------
+    float, or the shape and labels given
+
     Examples
     --------
     >>> logit(0.5)
@@ -48,6 +58,14 @@ def logit(p: Any) -> Any:
 def logistic(z: Any) -> Any:
     """Turn log odds into a probability, 1 / (1 + exp(-z)). It undoes `logit`.
 
+    Parameters
+    ----------
+    z : number, array, Series or DataFrame
+
+    Returns
+    -------
+    float, or the shape and labels given
+
     Examples
     --------
     >>> logistic(0)
@@ -59,6 +77,14 @@ def logistic(z: Any) -> Any:
 
 def probability(odds: Any) -> Any:
     """Turn odds into a probability, odds / (1 + odds). It undoes `odds`.
+
+    Parameters
+    ----------
+    odds : number, array, Series or DataFrame
+
+    Returns
+    -------
+    float, or the shape and labels given
 
     Examples
     --------
@@ -99,7 +125,7 @@ def two_way(
     if np.ndim(predictor) or np.ndim(response):
         raise LogitkitError('Give the data and then two column names: (survey, "sex", "vote").')
     groups = column(data, predictor).reset_index(drop=True)
-    if groups.dtype in (object, "str", "string"):
+    if groups.dtype == object or isinstance(groups.dtype, pd.StringDtype):
         groups = standard(groups)  # as in a model, "oak " is "oak" and an empty cell is missing
     y, label = code_response(column(data, response), event)
     counts = pd.Series(y).groupby(groups, observed=True).agg(["count", "sum"])
@@ -109,14 +135,15 @@ def two_way(
     n, events = counts["count"], counts["sum"].astype(int)
     p = events / n
 
-    note = f"Event: {response} = {label}."
+    event = f"{response} = {label}"
+    note = f"Event: {event}."
     if n.sum() < len(data):
         note += (
             f" Left out {len(data) - n.sum():,} of {len(data):,} rows for missing values"
             f" ({predictor}: {groups.isna().sum():,}, {response}: {np.isnan(y).sum():,})."
         )
     columns = {"n": n, "events": events, "probability": p, "odds": odds(p), "log_odds": logit(p)}
-    return table(columns, note=note)
+    return table(columns, note=note, event=event)
 
 
 def compare_groups(
@@ -169,11 +196,10 @@ def compare_groups(
         "risk_ratio": risk_ratio * np.exp(steps * se_log_risk_ratio),
         "risk_difference": np.clip(difference + steps * se_difference, -1, 1),
     }
-    return table(
-        pd.DataFrame(rows, index=["estimate", "conf_low", "conf_high"]).T,
-        note=f"{predictor}: {group} against {reference}. {level * 100:g}% Wald intervals. "
-        + counts.attrs["note"],
-    )
+    result = pd.DataFrame(rows, index=["estimate", "conf_low", "conf_high"]).T
+    note = f"{predictor}: {group} against {reference}. {interval(level, 'Wald')}s. "
+    facts = {"event": counts.attrs["event"], "scale": "mixed", "method": "Wald", "level": level}
+    return table(result, None, note + counts.attrs["note"], **facts)
 
 
 def _size_and_risk(counts: pd.DataFrame, name: object, response: str) -> tuple[int, float]:

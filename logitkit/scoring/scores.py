@@ -1,5 +1,6 @@
 """Pair observed outcomes with predictions, and refuse a pair that would give a wrong answer."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from logitkit.errors import LogitkitError, listing
-from logitkit.formula.response import code_response
+from logitkit.errors import LogitkitError, listing, literal
+from logitkit.formula.response import Predicted, code_response
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,15 @@ def pair(
     observed: ArrayLike, probability: ArrayLike, event: object = None, *, any_score: bool = False
 ) -> Scores:
     """Check outcomes and predictions against each other. `any_score` lifts the 0 to 1 limit."""
-    response = predicted = None
     if isinstance(probability, pd.DataFrame) and "probability" in probability:
-        # The whole result of `predict`, which knows the event that it predicts.
-        response, predicted = probability.attrs.get("predicts", (None, None))
-        probability = probability["probability"]
+        probability = probability["probability"]  # of the whole result of `predict`
     outcomes, scores = _column(observed, "observed"), _column(probability, "probability")
     if len(outcomes) != len(scores):
+        response = outcomes.name or scores.attrs.get("predicts", ["y"])[0]
         raise LogitkitError(
             f"`observed` has {len(outcomes):,} rows and `probability` has {len(scores):,}. Take "
-            "both from the same rows. The rows that a model was fitted to are in `model.data`."
+            "both from the same rows. For those that a model was fitted to, pass "
+            f"model.data[{literal(response)}], model.fitted."
         )
     labelled = all(isinstance(v, pd.Series | pd.DataFrame) for v in (observed, probability))
     if labelled and not outcomes.index.equals(scores.index):
@@ -42,10 +42,9 @@ def pair(
             "together. Take both from the same rows in the same order. If you are sure that "
             "they match by position, pass `probability.to_numpy()`."
         )
-    predicted = predicted if outcomes.name == response else None
     try:
         p = _numbers(scores)
-        y, label = code_response(outcomes, predicted if event is None else event)
+        y, label = _code(outcomes, scores, event)
     except LogitkitError:
         if outcomes.dtype.kind in "fiu" and scores.nunique() <= 2 < outcomes.nunique():
             raise LogitkitError(
@@ -60,13 +59,35 @@ def pair(
                 "both, with `dropna` on the table that holds them, and say how many you dropped."
             )
     _check_range(p.min(), p.max(), any_score)
-    if None not in (predicted, event) and code_response(outcomes, predicted)[1] != label:
-        raise LogitkitError(
-            f"These are probabilities of {response} = {predicted}, but the event being scored "
-            f"is {label}. Pass event={listing([predicted])}, as you did to `fit`."
-        )
     name = "observed" if outcomes.name in (None, "observed") else outcomes.name
     return Scores(y == 1, p, f"{name} = {label}")
+
+
+def _code(outcomes: pd.Series, scores: pd.Series, event: object) -> tuple[np.ndarray, Any]:
+    """Code the outcomes by the event that the predictions are about, where they say which."""
+    knows = scores.attrs if isinstance(scores, Predicted) else {}
+    response, predicted = knows.get("predicts", (None, None))
+    implied = None
+    # True in a comparison such as y == 0 marks the event, whichever value that is.
+    if predicted is not None and (outcomes.dtype.kind != "b" or isinstance(predicted, bool)):
+        with suppress(LogitkitError):  # outcomes in another coding speak for themselves
+            implied = code_response(outcomes, predicted)
+    if implied is None:
+        return code_response(outcomes, event)
+    # Under another name, predictions may have been turned round, and 0s and 1s recoded.
+    sure = scores.name in ("probability", "odds", "log_odds", "conf_low", "conf_high") and (
+        outcomes.name == response or isinstance(predicted, str)
+    )
+    if sure and event is None:
+        return implied
+    stated = code_response(outcomes, event)
+    if stated[1] == implied[1] or (event is not None and not sure):
+        return stated
+    raise LogitkitError(
+        f"These are predictions of {response} = {predicted}, but the event being scored is "
+        f"{stated[1]}. Pass event={listing([predicted])}, as you did to `fit`"
+        + ("." if sure else f", or event={listing([stated[1]])} if you have recoded either column.")
+    )
 
 
 def _column(values: Any, name: str) -> pd.Series:
@@ -113,3 +134,17 @@ def _check_range(low: float, high: float, any_score: bool) -> None:
             f"`probability` runs from {low:.4g} to {high:.4g}, but a probability lies between "
             f"0 and 1. {remedy}"
         )
+
+
+def value_at(x: np.ndarray, positions: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
+    """The values at these positions, from 0, with each row repeated `counts` times and sorted."""
+    if counts is None:
+        return np.sort(x)[positions]
+    order = np.argsort(x)
+    return x[order[np.searchsorted(np.cumsum(counts[order]), positions, side="right")]]
+
+
+def quantile_cuts(x: np.ndarray, bins: int, counts: np.ndarray | None = None) -> np.ndarray:
+    """The tops of bins with about equally many rows. Ties share a bin, so there may be fewer."""
+    size = len(x) if counts is None else counts.sum()
+    return np.unique(value_at(x, (size - 1) * np.arange(1, bins + 1) // bins, counts))

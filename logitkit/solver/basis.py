@@ -1,10 +1,12 @@
 """Re-express the design in uncorrelated columns of size 1, where Newton's method is accurate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from logitkit.errors import LogitkitError
+from logitkit.errors import LogitkitError, ticked
 
 # A column counts as redundant when the earlier ones leave less than this share of its spread.
 # A column of the data may have been rounded. Powers and products are ours, and good to the end.
@@ -14,7 +16,9 @@ _REDUNDANT, _REDUNDANT_IF_COMPUTED = 1e-6, 1e-9
 class NotUnique(LogitkitError):
     """Some columns repeat what others say. `columns` holds their positions."""
 
-    columns: list[int]
+    def __init__(self, message: str, columns: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +28,15 @@ class Basis:
     centre: np.ndarray
     rotation: np.ndarray
 
-    def apply(self, X: np.ndarray) -> np.ndarray:
-        """Rows of X, or contrasts between them, in the new columns."""
+    def apply(self, X: np.ndarray, signs: np.ndarray | None = None) -> np.ndarray:
+        """Rows of X, or contrasts between them, in the new columns and each times its sign."""
         Z = np.empty(X.shape, order="F")
         for start in range(0, len(X), 4096):  # a block at a time stays in the processor's cache
-            block = X[start : start + 4096].T
-            Z.T[:, start : start + 4096] = self.rotation.T @ (
-                block - self.centre[:, None] * block[0]
-            )
+            rows = slice(start, start + 4096)
+            block = X[rows].T - self.centre[:, None] * X[rows, 0]
+            if signs is not None:
+                block *= signs[rows]
+            np.matmul(self.rotation.T, block, out=Z.T[:, rows])
         return Z
 
     def log_odds(self, X: np.ndarray, beta: np.ndarray) -> np.ndarray:
@@ -41,7 +46,7 @@ class Basis:
             total += (values - centre * X[:, 0]) * slope
         return total
 
-    @property
+    @cached_property
     def to_original(self) -> np.ndarray:
         """The matrix that turns coefficients of Z into coefficients of X."""
         return self.apply(np.eye(len(self.centre)))
@@ -58,18 +63,18 @@ def find_basis(
         if not np.isfinite(size[j]):
             raise LogitkitError(f"`{names[j]}` is too large for a computer's numbers. Rescale it.")
         if size[j] == 0 or (intercept and high[j] / size[j] - low[j] / size[j] < 1e-14):
-            raise _not_unique(
-                [j],
+            raise NotUnique(
                 f"`{names[j]}` is constant: it is {high[j]:g} in every row used, so it has no "
                 "unique coefficient. Remove it or, for a combination of levels that no row has, "
                 "merge levels.",
+                [j],
             )
     centre = np.zeros(width)
     if intercept:
         share = np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
         centre[1:] = share @ X[:, 1:]
     scale = np.maximum(high - centre, centre - low)
-    centred = (X - centre) / scale if rows < 4096 else Basis(centre, np.diag(1 / scale)).apply(X)
+    centred = (X - centre) / scale
     if weights is not None:
         centred *= np.sqrt(weights)[:, None]
 
@@ -86,16 +91,10 @@ def find_basis(
         for j in np.flatnonzero(np.abs(R.diagonal()) < least * length)[:1]:
             mix = np.linalg.solve(R[:j, :j], R[:j, j]) * length[:j] / length[j]
             others = [int(k) for k in np.flatnonzero(np.abs(mix) > 1e-5)]
-            raise _not_unique(
-                [*others, j],
-                f"`{names[j]}` is collinear with {', '.join(f'`{names[k]}`' for k in others)}: "
+            raise NotUnique(
+                f"`{names[j]}` is collinear with {ticked(names[k] for k in others)}: "
                 "one can be computed from the rest, so the coefficients have no unique estimate. "
                 "Remove one of them from the formula or, for a high power, centre the variable.",
+                [*others, j],
             )
     return Basis(centre, np.linalg.inv(R) * np.sqrt(rows) / scale[:, None])
-
-
-def _not_unique(columns: list[int], message: str) -> NotUnique:
-    error = NotUnique(message)
-    error.columns = columns
-    return error

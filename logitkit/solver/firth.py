@@ -7,8 +7,8 @@ Every round raises the penalised likelihood. The rows must come twice, the secon
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
-from logitkit.solver.curve import expit
 from logitkit.solver.newton import Batch, Solution, newton
 
 # Rival peaks are a trait of small samples, so the search for them has a fixed budget.

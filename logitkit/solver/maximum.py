@@ -1,13 +1,15 @@
 """The likelihood of a design matrix and its counts, and the coefficients that maximise it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
-from logitkit.errors import LogitkitError
+from logitkit.errors import LogitkitError, ticked
 from logitkit.solver.basis import Basis, find_basis
-from logitkit.solver.curve import expit
 from logitkit.solver.firth import firth, highest_peak, penalised_log_likelihood
 from logitkit.solver.newton import Batch, Rows, Solution, newton
 from logitkit.solver.separation import perfectly_predicted
@@ -27,7 +29,13 @@ class Maximum:
     signs: np.ndarray
     beta: np.ndarray
     information: np.ndarray
+    names: list[str]
+    intercept: bool
     firth: bool
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        return float(self.batch.log_likelihood(self.beta[None])[0])
 
     @property
     def solve(self) -> Callable[..., Solution]:
@@ -63,31 +71,39 @@ def maximise(
     """Find the maximum, or raise `NotUnique` or `Separated` if there isn't exactly one."""
     source, signs, counts = signed_rows(events, trials, both=penalised)
     X = X if len(source) == len(X) else X[source]
-    basis, log_odds = find_basis(X, names, intercept), None
+
+    def at(basis: Basis, batch: Batch, found: Solution) -> Maximum:
+        peak = found.beta[0], found.information[0]
+        return Maximum(basis, batch, source, signs, *peak, names, intercept, penalised)
+
+    if not penalised and len(X) > max(50_000, 1600 * X.shape[1]):
+        # If a sample has one finite maximum, so have all the rows, and it lies a few steps away.
+        with suppress(LogitkitError), np.errstate(all="ignore"):
+            some = np.flatnonzero(np.random.default_rng(0).random(len(X)) < 1 / 16)
+            n = counts[some]
+            sample = maximise(X.T.take(some, axis=1).T, n * (signs[some] > 0), n, names, intercept)
+            batch = Batch(Rows(sample.basis.apply(X, signs).T), counts[None])
+            if batch.radius < 1e3 and (found := newton(batch, sample.beta[None], 1e-6)).converged:
+                return at(sample.basis, batch, found)
+
+    basis, coef = find_basis(X, names, intercept), None
     for attempt in range(40):
-        Z = basis.apply(X)
-        start = np.zeros((1, X.shape[1]))
-        if log_odds is not None:
-            start[0] = np.linalg.solve(basis.to_original, log_odds)
+        batch, start = Batch(Rows(basis.apply(X, signs).T), counts[None]), np.zeros((1, len(names)))
+        if coef is not None:
+            start[0] = np.linalg.solve(basis.to_original, coef)
         elif intercept and 0 < events.sum() < trials.sum():
-            start[0, 0] = np.log(events.sum() / (trials - events).sum()) / Z[0, 0]
-        Z *= signs[:, None]
-        batch = Batch(Rows(Z.T), counts[None])
+            start[0, 0] = np.log(events.sum() / (trials - events).sum()) / basis.rotation[0, 0]
         found = _best_penalised(batch, start) if penalised else newton(batch, start)
         if found.converged[0]:
-            return Maximum(
-                basis, batch, source, signs, found.beta[0], found.information[0], penalised
-            )
+            return at(basis, batch, found)
         if not penalised and attempt == 0 and perfectly_predicted(X, signs, intercept).any():
             raise Separated("The outcome is separated, so there is no finite estimate.")
         # The maximum is finite, but far-out rows have set the scale. Let the others set it.
-        margin, log_odds = Z @ found.beta[0], basis.to_original @ found.beta[0]
+        margin, coef = found.beta[0] @ batch.rows.z, basis.to_original @ found.beta[0]
         weights = np.maximum(counts * expit(margin) * expit(-margin) / counts.mean(), 1e-300)
         basis = find_basis(X, names, intercept, weights)
     raise LogitkitError(
-        "The fit did not converge. Look for extreme values among "
-        + ", ".join(f"`{name}`" for name in names[intercept:])
-        + "."
+        f"The fit did not converge. Look for extreme values among {ticked(names[intercept:])}."
     )
 
 

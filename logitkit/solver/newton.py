@@ -19,10 +19,6 @@ _MAX_PAIRS = 10_000_000  # numbers kept to speed up a batch's Hessians: 80 MB
 # the curvature p(1 - p) changes by at most a factor exp(move).
 _SAFE_MOVE = 1.79
 
-# Once it has freed an array this large, Linux's allocator keeps smaller ones for reuse instead of
-# asking the system for each anew (mallopt(3)). That saves resampling a fifth of its time.
-np.empty(3_000_000)
-
 
 def _products(z: np.ndarray) -> np.ndarray:
     return np.concatenate([z[i] * z[i:] for i in range(len(z))]).T
@@ -66,6 +62,12 @@ class Batch:
     @cached_property
     def once_each(self) -> bool:
         return len(self.counts) == 1 and bool((self.counts == 1).all())
+
+    @cached_property
+    def radius(self) -> float:
+        """The most that a step of length 1 can move a margin."""
+        own = 0 if self.own is None else (self.own[:, 0] ** 2).sum(axis=0).max()
+        return float(np.sqrt(self.rows.radius**2 + own))
 
     def only(self, keep: np.ndarray) -> "Batch":
         if keep.all():
@@ -142,6 +144,7 @@ class Solution:
     information: np.ndarray
     step: np.ndarray
     converged: np.ndarray
+    at_start: tuple[np.ndarray, np.ndarray]  # the gradient and the information
 
 
 def newton(
@@ -158,21 +161,16 @@ def newton(
     A row of `held` is a unit vector along which that fit may not move.
     """
     fits, width = start.shape
-    found = Solution(
-        start.astype(float),
-        np.zeros((fits, width)),
-        np.zeros((fits, width, width)),
-        np.zeros((fits, width)),
-        np.zeros(fits, dtype=bool),
-    )
-    radius = batch.rows.radius
-    if batch.own is not None:
-        radius = np.sqrt(radius**2 + (batch.own[:, 0] ** 2).sum(axis=0).max())
-    total, active = batch.counts[0].sum(), np.arange(fits)
-    for _ in range(iterations):
+    gradient, information = batch.derivatives(start)
+    step, converged = np.zeros((fits, width)), np.zeros(fits, dtype=bool)
+    at_start = gradient.copy(), information.copy()
+    found = Solution(start.astype(float), gradient, information, step, converged, at_start)
+    total, radius, active = batch.counts[0].sum(), batch.radius, np.arange(fits)
+    for iteration in range(iterations):
         beta = found.beta[active]
-        gradient, information = batch.derivatives(beta)
-        found.gradient[active], found.information[active] = gradient, information
+        if iteration:
+            gradient, information = batch.derivatives(beta)
+            found.gradient[active], found.information[active] = gradient, information
         if held is not None:
             along = held[active, :, None] * held[active, None, :]
             free = np.eye(width) - along

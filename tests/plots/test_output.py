@@ -37,7 +37,7 @@ def test_show_stores_the_picture_in_its_true_colours_with_its_description(notebo
     assert shown.metadata["image/png"]["alt"] == shown.data["text/plain"] == 'Two bars, one "<b>".'
     assert shown.data["text/html"].startswith('<img alt="Two bars, one &quot;&lt;b&gt;&quot;." ')
     png = b64decode(shown.data["image/png"])
-    colours = Image.open(BytesIO(png)).convert("RGB").getcolors()
+    colours = Image.open(BytesIO(png)).convert("RGB").getcolors(2**24)
     commonest = {to_hex(np.divide(rgb, 255)).upper() for _, rgb in sorted(colours)[-3:]}
     assert commonest == {"#FFFFFF", *plots.OUTCOMES}
     assert len(png) < 20_000
