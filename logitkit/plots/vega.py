@@ -1,7 +1,7 @@
 """The explorers' pictures, written in Vega: data and marks that a browser draws by itself.
 
-JupyterLab has Vega built in, and runs it offline and in untrusted notebooks. Names from the user's
-data go in as values, never into an expression.
+JupyterLab has Vega built in, and runs it offline. Names from the user's data go in as values, never
+into an expression.
 """
 
 from typing import Any
@@ -12,13 +12,15 @@ from logitkit.plots.style import EVENT, FITTED, HIGHLIGHT, NON_EVENT, OBSERVED, 
 
 Spec = dict[str, Any]
 _HEIGHT = 250
-_TEXT = {"fontSize": 14, "fill": "#222222"}
+_INK = "#222222"  # named everywhere, or JupyterLab's dark theme would write in white
+_GUIDE = {"labelFontSize": 13, "labelColor": _INK, "titleColor": _INK, "titleFontWeight": "normal"}
+_LINES = {"gridColor": "#EBEBEB", "domainColor": REFERENCE, "tickColor": REFERENCE}
 _CONFIG = {
-    "axis": {"labelFontSize": 13, "titleFontSize": 14, "titleFontWeight": "normal"}
-    | {"gridColor": "#EBEBEB", "titleLimit": 260, "aria": False},
-    "title": {"fontSize": 15, "fontWeight": "normal", "anchor": "start", "frame": "group"},
-    "legend": {"labelFontSize": 13, "titleFontSize": 13, "titleFontWeight": "normal"},
-    "text": _TEXT,
+    "axis": _GUIDE | _LINES | {"titleFontSize": 14, "titleLimit": 260, "aria": False},
+    "legend": _GUIDE | {"titleFontSize": 13},
+    "title": {"fontSize": 15, "fontWeight": "normal", "color": _INK}
+    | {"anchor": "start", "frame": "group"},
+    "text": {"fontSize": 14, "fill": _INK},
 }
 
 

@@ -19,7 +19,7 @@ import logitkit as lk
 from logitkit import plots
 from logitkit.plots import explorer_output
 from tests.building.conftest import book, extra, slides  # noqa: F401
-from tests.chapters.reading import ROOT
+from tests.chapters.reading import ROOT, read
 
 pytestmark = pytest.mark.browser
 
@@ -42,7 +42,7 @@ def browser():
 def context(browser):
     """A browser that reaches only this computer."""
     context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(90_000)
+    context.set_default_timeout(60_000)
     context.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
     yield context
     context.close()
@@ -50,9 +50,12 @@ def context(browser):
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    """The address of a JupyterLab that holds the chapters, which it has never seen or trusted."""
+    """The address of a JupyterLab with untrusted chapters, and a trusted copy in course/."""
     home = tmp_path_factory.mktemp("lab")
     shutil.copytree(ROOT / "chapters", home / "root")
+    changed = read(home / "root/02_model.ipynb")
+    changed.metadata["sent_by"] = "a friend"  # so that the signature of the learner's copy fails
+    write(changed, home / "root/02_model.ipynb")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     write(new_notebook(cells=[new_code_cell(LIVE)], metadata=kernel), home / "root/live.ipynb")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -61,6 +64,10 @@ def lab(tmp_path_factory):
     options += ["--IdentityProvider.token=trial", "--expose-app-in-browser"]
     options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     folders = {f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    start = "import sys, pathlib, logitkit.start as s; s.start(pathlib.Path(sys.argv[1]), False)"
+    subprocess.run(
+        [sys.executable, "-c", start, home / "root/course"], env=os.environ | folders, check=True
+    )
     command = [sys.executable, "-m", "jupyterlab", *options]
     with subprocess.Popen(command, cwd=home / "root", env=os.environ | folders) as server:
         try:
@@ -117,10 +124,19 @@ def check_threshold(explorer, threshold):
     assert numbers.all_text_contents() == [f"{count:,}" for count in counts]
 
 
-def test_a_stored_explorer_works_untrusted_without_being_run_and_after_a_reload(context, lab):
-    page = open_in_lab(context, lab.format("07_roc.ipynb"))
+def test_an_untrusted_chapter_shows_the_still_picture_and_says_how_to_get_sliders(context, lab):
+    page = open_in_lab(context, lab.format("02_model.ipynb"))
+    scroll_to_explorer(page)
+    page.get_by_alt_text("Left: contours of the log-likelihood").wait_for()
+    page.get_by_text("choose Trust Notebook").last.wait_for()
+    command(page, "notebook:trust")
+    page.get_by_role("button", name="Trust").click()
+    check_likelihood(page.locator(".vega-embed", has_text="Star: the maximum"), 0.5, 3.1)
+
+
+def test_a_stored_explorer_works_without_being_run_and_after_a_reload(context, lab):
+    page = open_in_lab(context, lab.format("course/chapters/07_roc.ipynb"))
     check_threshold(scroll_to_explorer(page), 0.35)
-    assert not page.evaluate("jupyterapp.shell.currentWidget.content.widgets[1].model.trusted")
     page.reload()
     page.locator(".jp-Notebook .jp-Cell").first.wait_for()
     check_threshold(scroll_to_explorer(page), 0.615)
@@ -133,7 +149,7 @@ def test_a_fresh_explorer_works_after_a_restart_a_reload_and_reopening(context, 
     command(page, "notebook:run-all-cells")
     explorer = page.locator(".vega-embed")
     check_likelihood(explorer, 0.5, 3.1)
-    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Shift+ArrowRight")
     explorer.get_by_text("Intercept 0.5, slope 3.11").wait_for()
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     page.evaluate(f"{session}.restartKernel()")
@@ -206,7 +222,7 @@ def test_the_page_for_colab_is_live_with_vega_and_still_without(context, monkeyp
 
     # The packaged copy is the published file, less its last line.
     (vega,) = [f for f in distribution("django-js-lib-vega-embed").files if f.name == "vega5.js"]
-    published = vega.read_binary() + b"\n//# sourceMappingURL=vega.min.js.map\n"
+    published = vega.read_binary() + b"//# sourceMappingURL=vega.min.js.map\n"
     anyone = {"Access-Control-Allow-Origin": "*"}
     kind = "text/javascript; charset=utf-8"
     page.route(

@@ -59,7 +59,7 @@ def test_an_output_holds_a_still_picture_and_a_description_and_stays_small(shown
     plots.explore_curve(lk.fit("y ~ x", rows))
     plots.explore_threshold(rows["y"], lk.logistic(rows["x"]))
     for output in shown:
-        assert set(output) == {VEGA, "image/png", "text/plain"}  # HTML would win in JupyterLab
+        assert set(output) == {VEGA, "text/markdown", "image/png", "text/plain"}
         assert len(output["text/plain"].split()) > 20 and output[VEGA]["description"]
         assert len(json.dumps(output, allow_nan=False)) < 250_000
 
