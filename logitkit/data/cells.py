@@ -101,10 +101,8 @@ class Column:
         """Whether "2,3" may list boxes ticked in a survey. A 3 elsewhere is evidence."""
         if self.marks != {","} or not all(map(_TICKS.fullmatch, self.typed)):
             return False
-        first, _, second = zip(
-            *(as_typed(v).partition(",") for v in self.values[self.known]), strict=True
-        )
-        return len(set(first) & set(second)) >= evidence
+        parts = [as_typed(value).partition(",") for value in self.values[self.known]]
+        return len({part[0] for part in parts} & {part[2] for part in parts}) >= evidence
 
     def numbers(self, decimal: str) -> np.ndarray:
         """The column as floats."""
@@ -148,9 +146,8 @@ def convert(
     if ticks and not options.decimal and "." not in proven:
         place = _place(cells[ticks[0]], columns[ticks[0]].having(","))
         raise LogitkitError(
-            f"{place} could be a number or a list of "
-            'answers. For numbers, pass decimal=",". For lists, pass '
-            f"text={json.dumps(options.text + ticks, ensure_ascii=False)}."
+            f'{place} could be a number or a list of answers. For numbers, pass decimal=",". '
+            f"For lists, pass text={json.dumps(options.text + ticks, ensure_ascii=False)}."
         )
 
     result = {}

@@ -102,7 +102,7 @@ class _Body:
         line, row = next(iter(misfits.items()))
         advice = "Look there for a value left out, or a separator inside a value."
         if len(row) > self.most and line + 1 in misfits and not any(map(is_number, row)):
-            advice += f" If that line has the column names, pass header={line}."
+            advice += f" If it has the column names, pass {self.options.skipping(range(1, line))}."
         elif len(misfits) <= 20:
             advice += f" To leave out such lines, pass {self.options.skipping(misfits)}."
         raise LogitkitError(
@@ -135,12 +135,10 @@ class _Body:
     def _all_full(self, cells: pd.DataFrame) -> bool:
         """Whether the file has just the separators that full lines would have."""
         separator = self.dialect["delimiter"]
-        text = [
-            cells[k].to_numpy() for k in cells if cells[k].dtype == object and b'"' in self.data
-        ]
-        between = self.data.count(separator.encode()) - sum(
-            "".join(c.tolist()).count(separator) for c in text
-        )
+        between = self.data.count(separator.encode())
+        for _, column in cells.items():
+            if column.dtype == object and b'"' in self.data:
+                between -= "".join(column.tolist()).count(separator)
         return separator != " " and between == len(cells) * (self.most - 1)
 
     def _parse(self, numeric: set[int], mark: str, skipped: list[int]) -> pd.DataFrame:
@@ -159,12 +157,9 @@ class _Body:
                 **{**self.dialect, "delimiter": r"\s+" if separator == " " else separator},
             )
         # A word or a long id further down means that the column's text is needed after all.
-        spoilt = {
-            k
-            for k in numeric
-            if cells[k].dtype.kind not in "if" or (cells[k].to_numpy() >= 1e15).any()
-        }
-        return self._parse(numeric - spoilt, mark, skipped) if spoilt else cells
+        sound = {k for k in numeric if cells[k].dtype.kind in "if"}
+        sound = {k for k in sound if not (cells[k].to_numpy() >= 1e15).any()}
+        return cells if sound == numeric else self._parse(sound, mark, skipped)
 
     def cells(self, numeric: set[int], mark: str) -> pd.DataFrame:
         """Split the lines. Letting pandas parse `numeric` saves making a string of each cell."""
@@ -181,11 +176,8 @@ class _Body:
         if len(cells) + len(skipped) < lines:
             self.check_quotes()
         # pandas pads a short line with empty cells, so a gap in the last column may be one.
-        if (
-            self.least
-            and (skipped or not self._all_full(cells))
-            and is_empty(cells[self.least - 1].to_numpy()).any()
-        ):
+        doubt = self.least and (skipped or not self._all_full(cells))
+        if doubt and is_empty(cells[self.least - 1].to_numpy()).any():
             self.check_lengths()
         cells.index = pd.RangeIndex(len(cells) + len(skipped)).difference(skipped)[: len(cells)]
         cells.index += self.header + 1

@@ -103,22 +103,21 @@ def check_layout(grid: Grid, options: Options) -> None:
     cells = grid.cells
     ends = pd.concat([cells[:EDGE], cells[EDGE:][-EDGE:]])
     rows = ends.to_numpy(dtype=object)
-    numbers, words = (
-        np.array([[*map(test, row)] for row in rows]) for test in (is_number, _is_word)
-    )
+    numbers = np.array([[is_number(cell) for cell in row] for row in rows])
+    words = np.array([[_is_word(cell) for cell in row] for row in rows])
+    lower = np.arange(len(rows)) >= len(rows) / 2
     ordinary = np.asarray(numbers.any(axis=1))
     numeric = np.asarray(numbers.any(axis=0) & ~words[ordinary].any(axis=0))
     odd = [
         line
         for k, line in enumerate(ends.index)
         if (not ordinary[k] and _is_note(k, rows, words, numeric))
-        or (k >= len(rows) / 2 and _is_total(rows[k], words[k], cells) and numeric.any())
+        or (lower[k] and numeric.any() and _is_total(rows[k], words[k], cells))
     ]
 
     def remedy(header: int, lines: list[int]) -> str:
-        return f"pass header={header}" + (
-            f", {options.skipping(lines)}" if lines or options.skip else ""
-        )
+        skip = f", {options.skipping(lines)}" if lines or options.skip else ""
+        return f"pass header={header}{skip}"
 
     if _is_data(grid.names, rows, numeric):
         raise LogitkitError(
@@ -128,17 +127,14 @@ def check_layout(grid: Grid, options: Options) -> None:
         )
     if not odd:
         return
-    full = (words.sum(axis=1) >= sum(map(bool, grid.names))) & (
-        np.arange(len(rows)) < len(rows) / 2
-    )
-    header = max(set(ends.index[full]).intersection(odd), default=0)
-    if_header = (
-        f"If line {header} has the column names, {remedy(header, [k for k in odd if k > header])}. "
-    )
+    advice = f"To leave out each such line, pass {options.skipping(odd)}."
+    all_words = ends.index[~lower & (words.sum(axis=1) >= sum(map(bool, grid.names)))]
+    if header := max(all_words.intersection(odd), default=0):
+        below = [line for line in odd if line > header]
+        advice = f"If line {header} has the column names, {remedy(header, below)}. {advice}"
     raise LogitkitError(
         f"line {odd[0]} ({_shown(ends.loc[odd[0]])}) looks like names, units, a note or a total, "
-        f"not an observation. {if_header if header else ''}To leave out each such line, pass "
-        f"{options.skipping(odd)}. If every row is data, {remedy(grid.header, [])}."
+        f"not an observation. {advice} If every row is data, {remedy(grid.header, [])}."
     )
 
 
@@ -149,11 +145,8 @@ def _is_note(k: int, rows: np.ndarray, words: np.ndarray, numeric: np.ndarray) -
     """
     if (rows[:, words[k]] == rows[k, words[k]]).sum() > words[k].sum():
         return False
-    if (
-        numeric.any()
-        and (words[k:].sum(axis=1) == 1).all()
-        and not any(map(is_number, rows[k:].flat))
-    ):
+    at_foot = (words[k:].sum(axis=1) == 1).all() and not any(map(is_number, rows[k:].flat))
+    if at_foot and numeric.any():
         *above, length = (len(str(cell).split()) for cell in rows[: k + 1, words[k].argmax()])
         return bool(words[k:, numeric].any() or length > max(above, default=0) + 1)
     return bool(words[k, numeric].any())
