@@ -23,6 +23,7 @@ app.add_typer(build, name="build")
 
 Assignment = Annotated[str, typer.Argument(help="Its folder's name, such as 01_odds.")]
 Course = Annotated[Path, typer.Option(help="The folder that `logitkit init` made.")]
+Student = Annotated[str, typer.Argument(help="The student's id.")]
 Out = Annotated[Path, typer.Argument(help="The folder to write.")]
 
 
@@ -61,13 +62,29 @@ def init(course: Annotated[Path, typer.Argument(help="The course folder to make.
 
 @app.command()
 @plain_refusals()
+def update(
+    assignment: Assignment,
+    course: Course = Path("."),
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Even if it changes samples, or undoes edits in source/."),
+    ] = False,
+) -> None:
+    """Give a course your changes in solutions/, and grade again. Run it in a clone's root."""
+    from logitkit.grading import commands
+
+    typer.echo(commands.update(assignment, Path.cwd(), course, force=force))
+
+
+@app.command()
+@plain_refusals()
 def grade(
     assignment: Assignment,
     handed_in: Annotated[
         Path | None,
         typer.Argument(
-            help="A zip from Canvas, Moodle or Blackboard, or a folder with one subfolder a "
-            "student. Leave it out to grade what the course already holds."
+            help="A zip from Canvas, Moodle, Blackboard or Brightspace, or a folder with one "
+            "subfolder a student. Leave it out to grade what the course already holds."
         ),
     ] = None,
     course: Course = Path("."),
@@ -112,11 +129,63 @@ def export(
     unmarked: Annotated[
         bool, typer.Option("--unmarked", help="Also fill in scores that still lack manual marks.")
     ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Also replace grades entered by hand in the LMS.")
+    ] = False,
 ) -> None:
-    """Refresh grades, feedback and the report after marking in Formgrader. It runs nothing."""
+    """Refresh grades, feedback and the report after marking, and fill in the LMS's sheet."""
     from logitkit.grading import commands
 
-    typer.echo(commands.export(assignment, course, sheet=sheet, column=column, unmarked=unmarked))
+    summary = commands.export(
+        assignment, course, sheet=sheet, column=column, unmarked=unmarked, overwrite=overwrite
+    )
+    typer.echo(summary)
+
+
+@app.command()
+@plain_refusals()
+def extend(
+    assignment: Assignment,
+    student: Student,
+    course: Course = Path("."),
+    days: Annotated[
+        float | None, typer.Option(help="Without it, any lateness is forgiven. 0 takes it back.")
+    ] = None,
+) -> None:
+    """Give a student longer for an assignment."""
+    from logitkit.grading import rulings
+
+    typer.echo(rulings.extend(assignment, student, course, days))
+
+
+@app.command()
+@plain_refusals()
+def excuse(
+    assignment: Assignment,
+    student: Student,
+    course: Course = Path("."),
+    undo: Annotated[bool, typer.Option("--undo", help="Make it count again.")] = False,
+) -> None:
+    """Leave an assignment out of a student's total."""
+    from logitkit.grading import rulings
+
+    typer.echo(rulings.excuse(assignment, student, course, undo))
+
+
+@app.command()
+@plain_refusals()
+def attempts(
+    assignment: Assignment,
+    student: Student,
+    course: Course = Path("."),
+    count: Annotated[
+        int | None, typer.Option(help="The number of the one to count, or 0 for the latest.")
+    ] = None,
+) -> None:
+    """List all that a student has handed in for an assignment, or choose which counts."""
+    from logitkit.grading import rulings
+
+    typer.echo(rulings.attempts(assignment, student, course, count))
 
 
 @app.command()

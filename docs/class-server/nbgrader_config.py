@@ -5,9 +5,12 @@ import pwd
 import re
 import stat
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
+
+from logitkit.grading.files import replacing_folder
 
 c = get_config()  # noqa: F821
 
@@ -25,26 +28,44 @@ c.KernelManager.transport_encryption = "required"  # for the Validate button's k
 class CheckedCollect(ExchangeCollect):
     """Ask the file system who handed work in, and when. nbgrader takes the sender's word."""
 
+    # These two are the steps that nbgrader publishes for an exchange to fill in. Neither calls
+    # nbgrader's own, so no change there can let in work that was not checked.
+
     def init_src(self):
-        super().init_src()
-        self.src_records = [record for record in self.src_records if record["username"]]
+        inbound = Path(self.root, self.coursedir.course_id, "inbound")
+        if not os.access(inbound, os.R_OK | os.X_OK):
+            self.fail(f"Cannot read {inbound}. Has the assignment been released?")
+        self.sent = {}
+        for path in inbound.iterdir():
+            if f"+{self.coursedir.assignment_id}+" not in path.name:
+                continue
+            try:
+                sender, time, _ = self.read(path)
+            except (OSError, KeyError, ValueError) as problem:
+                self.log.warning("Left out %r: %s", str(path), problem)
+                continue
+            if not path.name.startswith(f"{sender}+"):
+                self.log.warning("%r came from %s, and counts as theirs.", str(path), sender)
+            if fnmatchcase(sender, self.coursedir.student_id or "*"):
+                self.sent[sender] = max(self.sent.get(sender, (time, path)), (time, path))
 
-    def _path_to_record(self, path):
-        try:
-            sender, time, _ = self.read(path)
-        except (OSError, KeyError, ValueError) as problem:
-            self.log.warning("Left out %r: %s", path, problem)
-            sender, time = None, datetime.min
-        if sender and not Path(path).name.startswith(f"{sender}+"):
-            self.log.warning("%r came from %s, and counts as theirs.", path, sender)
-        return {"username": sender, "filename": Path(path).name, "timestamp": time}
-
-    def do_copy(self, src, dest, log=None):
-        _, time, files = self.read(src, warn=True)
-        files["timestamp.txt"] = f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
-        os.mkdir(dest)
-        for name, content in files.items():
-            Path(dest, name).write_bytes(content)
+    def copy_files(self):
+        course = self.coursedir
+        for sender, (_, path) in self.sent.items():
+            try:
+                owner, time, files = self.read(path, warn=True)
+            except (OSError, KeyError, ValueError) as problem:
+                self.log.warning("Left out %r: %s", str(path), problem)
+                continue
+            dest = Path(
+                course.format_path(course.submitted_directory, sender, course.assignment_id)
+            )
+            if owner == sender and time > (course.get_existing_timestamp(dest) or datetime.min):
+                self.log.info("Collecting submission: %s %s", sender, course.assignment_id)
+                files["timestamp.txt"] = f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+                with replacing_folder(dest) as draft:
+                    for name, content in files.items():
+                        (draft / name).write_bytes(content)
 
     def read(self, folder, warn=False):
         """Give a submission's owner, the time of its last change, and the owner's files in it."""
@@ -76,8 +97,6 @@ if COURSE.joinpath("nbgrader_config.py").is_file():
 
     load_subconfig("nbgrader_config.py", str(COURSE))  # noqa: F821
     c.ExchangeFactory.collect = CheckedCollect
-    c.ExchangeCollect.check_owner = False  # CheckedCollect has done it
-    c.ExchangeCollect.update = True  # or a second hand-in would be passed over
 
     # A link to /formgrader?path=FOLDER would run the nbgrader_config.py in anyone's FOLDER.
     FormgraderHandler.get = lambda page: page.redirect(

@@ -1,15 +1,14 @@
 """Find the worked notebook among a student's files, by what it holds and not by its name."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from logitkit.errors import listing
-from logitkit.grading import files
-from logitkit.grading.master import Master
-from logitkit.grading.repair import Found, Rebuilt, rebuild
+from logitkit.grading.master import NAMING, Master
+from logitkit.grading.matching import Found
+from logitkit.grading.repair import Rebuilt, rebuild
 
 MOST_BYTES, MOST_CELLS, MOST_SOURCE = 100 * 2**20, 2000, 2_000_000
 MOST_NOTEBOOKS = 50
@@ -21,32 +20,31 @@ class Ungradable(Exception):
 
 @dataclass(frozen=True)
 class Choice:
-    path: Path
+    name: str  # of the file
+    cells: list[Found]
     notebook: Rebuilt
+    notes: list[str]
+    flags: list[str]  # for the instructor's eyes
 
 
-def choose(master: Master, folder: Path, order: Mapping[str, int]) -> Choice:
+def choose(
+    master: Master, paths: Mapping[str, Path], order: Mapping[str, int], beside: dict[str, str]
+) -> Choice:
     """Take the latest notebook with answers in it or, with no order known, the most complete."""
-    paths = {
-        path.relative_to(folder).as_posix(): path
-        for path in files.contents(folder)
-        if ".ipynb_checkpoints" not in path.parts and path.name not in files.STAMPS
-    }
     candidates = {name: path for name, path in paths.items() if _may_be_a_notebook(path)}
     if len(candidates) > MOST_NOTEBOOKS:
         raise Ungradable(f"More than {MOST_NOTEBOOKS} notebooks were handed in.")
-    usable, reasons, damaged = {}, [], []
+    found, usable, reasons, damaged = {}, {}, [], []
     for name, path in candidates.items():
         try:
-            cells = _cells(path)
+            found[name] = _cells(path)
         except Ungradable as reason:
             if ".ipynb" in name.lower():
                 damaged.append(f"{name} {reason}.")
             continue
-        rebuilt = rebuild(master, cells)
-        text = "\n".join(cell.source for cell in cells)
-        named = re.findall(r"""\bAssignment\(\s*["']([^"'\n]{1,60})["']""", text)
-        if master.name in named or (not named and rebuilt.resemblance >= 0.25):
+        rebuilt = rebuild(master, found[name])
+        named = NAMING.findall("\n".join(cell.source for cell in found[name]))
+        if master.names & set(named) or (not named and rebuilt.resemblance >= 0.25):
             usable[name] = rebuilt
         else:
             other = f"is the assignment {named[0]}" if named else "is not this assignment"
@@ -60,20 +58,21 @@ def choose(master: Master, folder: Path, order: Mapping[str, int]) -> Choice:
         return answered > 0, order.get(name, 0), answered, paths[name].stat().st_mtime
 
     best = max(usable, key=rank)
-    rebuilt = usable[best]
+    rebuilt, notes, flags = usable[best], [], []
     if damaged and not rebuilt.answered:  # the work is in the damaged file, beside the blank
         raise Ungradable(" ".join(damaged))
-    if best != f"{master.notebook}.ipynb":
-        rebuilt.repairs.insert(0, f"The work was found in {best}.")
+    if best != master.path.name:
+        notes.append(f"The work was found in {best}.")
     rivals = [name for name, other in usable.items() if other.answered and other != rebuilt]
     if tied := [name for name in rivals if order.get(name) == order.get(best)]:
-        rebuilt.flags.append(f"{best} was graded, but {listing(tied)} has other answers.")
+        flags.append(f"{best} was graded, but {listing(tied)} has other answers.")
     elif rivals:
-        rebuilt.repairs.append(f"Of {len(rivals) + 1} attempts, the latest counts.")
-    rebuilt.flags += damaged
+        notes.append(f"Of {len(rivals) + 1} notebooks, the latest counts.")
     if not rebuilt.answered:
-        rebuilt.flags.append("The notebook has no answers in it.")
-    return Choice(paths[best], rebuilt)
+        flags.append("The notebook has no answers in it.")
+    if beside:
+        rebuilt = rebuild(master, found[best], beside)
+    return Choice(best, found[best], rebuilt, notes, flags + damaged)
 
 
 def _may_be_a_notebook(path: Path) -> bool:

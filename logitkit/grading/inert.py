@@ -31,27 +31,9 @@ def encodable(text: str) -> str:
     return text.encode("utf-8", errors="replace").decode("utf-8")
 
 
-def markdown(text: str, pictures: dict[str, str]) -> str:
-    """Keep formatting, maths and pasted pictures, and turn HTML into visible text."""
-    text = _TEX_LINK.sub(rf"\g<0>{_JOINER}", _MARKUP.sub(rf"\g<0>{_JOINER}", text))
-    unused = dict(pictures)
-
-    def embed(link: re.Match) -> str:
-        picture = unused.pop(link[1], None)
-        return f"![A pasted picture]({picture})" if picture else link[0]
-
-    return re.sub(r"!.\[[^\]\n]{0,200}\].\(attachment:([^)\n]{1,200})\)", embed, text)
-
-
-def attachments(value: Any) -> dict[str, str]:
-    """Turn a cell's pasted pictures into data addresses, by name."""
-    bundles = value.items() if isinstance(value, dict) else []
-    return {
-        name: f"data:{kind};base64,{data}"
-        for name, bundle in bundles
-        for kind in PICTURES
-        if isinstance(bundle, dict) and (data := _picture(bundle.get(kind)))
-    }
+def markdown(text: str) -> str:
+    """Keep formatting and maths, and turn HTML into visible text."""
+    return _TEX_LINK.sub(rf"\g<0>{_JOINER}", _MARKUP.sub(rf"\g<0>{_JOINER}", text))
 
 
 def outputs(sent: object) -> list[Output]:
@@ -72,7 +54,7 @@ def outputs(sent: object) -> list[Output]:
 def _display(data: dict[str, Any]) -> dict[str, str]:
     plain, html = data.get("text/markdown") or data.get("text/plain"), data.get("text/html")
     shown = {"text/plain": encodable(plain[:20_000]) if isinstance(plain, str) else "[Not shown]"}
-    if pictures := {kind: p for kind in PICTURES if (p := _picture(data.get(kind)))}:
+    if pictures := {kind: p for kind in PICTURES if (p := picture(data.get(kind)))}:
         return shown | pictures
     if isinstance(html, str) and len(html) < 200_000:
         html = encodable(html)
@@ -83,7 +65,8 @@ def _display(data: dict[str, Any]) -> dict[str, str]:
     return shown
 
 
-def _picture(data: object) -> str:
+def picture(data: object) -> str:
+    """Give a picture's base64 text, or "" if it is anything else."""
     if isinstance(data, str) and len(data) < MOST_PICTURE:
         data = data.replace("\n", "")
         return data if re.fullmatch(r"[A-Za-z0-9+/]+=*", data) else ""

@@ -4,11 +4,14 @@ Each answers by displaying one JSON text. In a student's session, the student's 
 replace any of this. It would gain only the freedom to choose its own answers.
 """
 
+import ast
 import json
+import random
 import sys
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from IPython import get_ipython
 from IPython.utils.text import SList
 
@@ -16,17 +19,43 @@ from logitkit import practice
 from logitkit.grading.running.outputs import REPLY
 from logitkit.practice.marking import Marker, impose
 
-_events: list[str] = []
+SKIPPED_IMPORT = "This import failed in grading, and was skipped:"
+
+_events: list[dict[str, Any]] = []
 _ours: dict[str, Any] = {}
-_theirs: dict[str, Any] = {}
 _markers: list[Marker] = []
+
+
+class ImportsMayFail(ast.NodeTransformer):
+    """A library that only the student has must cost no more than the lines that use it."""
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        body: list[ast.stmt] = []
+        for statement in node.body:
+            if isinstance(statement, ast.Import):
+                parts: list[ast.stmt] = [ast.Import([name]) for name in statement.names]
+            elif isinstance(statement, ast.ImportFrom) and statement.module != "__future__":
+                parts = [statement]
+            else:
+                body.append(statement)
+                continue
+            for line in map(ast.unparse, parts):
+                say = f"print({SKIPPED_IMPORT!r}, {line!r}, file=__import__('sys').stderr)"
+                body += ast.parse(f"try: {line}\nexcept ImportError: {say}").body
+        node.body = body
+        return node
 
 
 def begin(student: str) -> None:
     """Prepare a student's session."""
-    impose(student, _events.append)
+    impose(student, lambda event: _events.append(json.loads(event)))
+    # The same work then gives the same answers and figures again, though it set no seed.
+    random.seed(student)
+    np.random.seed(random.getrandbits(32))
+    np.random.bit_generator.randbits = random.Random(student).getrandbits  # type: ignore
     shell = get_ipython()
     shell.user_ns["student_id"] = ""  # so that an error in the id cell does not stop the set-up
+    shell.ast_transformers.append(ImportsMayFail())
     # `%pip install` at the top of a cell must neither run nor cost the answer below it.
     shell.system = lambda *args, **kwargs: _skip_command()
     shell.getoutput = lambda *args, **kwargs: _skip_command() or SList()
@@ -35,29 +64,31 @@ def begin(student: str) -> None:
         magics[installer] = lambda line: _skip_command()
     # Its usual use is to ask for SVG figures, which could hold script and so would be dropped.
     magics["config"] = lambda line: None
+    shell.events.register("post_execute", _remember)
     _reply(True)
 
 
-def after_set_up() -> None:
-    """Remember the names that the checks need, and report the id that was typed."""
+def _remember() -> None:
+    """Note the names that the checks need, in case the student goes on to reuse them."""
     for name, value in get_ipython().user_ns.items():
-        if value is practice or isinstance(value, practice.Assignment):
+        if value is practice or type(value) is practice.Assignment:
             _ours[name] = value
-    _reply([json.loads(event) for event in _events[-1:]])
 
 
-def before_test() -> None:
-    """Forget all that was recorded early, and lend back `work` if the student reused its name."""
-    _events.clear()
-    names = get_ipython().user_ns
-    _theirs.update({name: names[name] for name in _ours if name in names})
+def check(source: str) -> None:
+    """Run the visible part of our own test cell, and report what it alone records."""
+    names, start = get_ipython().user_ns, len(_events)
+    theirs = {name: names[name] for name in _ours if name in names}
     names.update(_ours)
+    try:
+        exec(source, names)
+    finally:
+        names.update(theirs)
+        _reply(_events[start:][-1:])
 
 
-def after_test() -> None:
-    get_ipython().user_ns.update(_theirs)
-    _theirs.clear()
-    _reply([json.loads(event) for event in _events[-1:]])
+def typed_id() -> None:
+    _reply([event for event in _events if "typed_id" in event][-1:])
 
 
 def open_marker(set_up: str, student: str) -> None:

@@ -1,20 +1,22 @@
 """The instructor's copy of an assignment, and the release that students started from."""
 
 import json
-import logging
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook, MissingEntry
-
-from logitkit.errors import LogitkitError, listing, suggestion
-from logitkit.grading import files, records
-from logitkit.grading.course import Course
+from logitkit.errors import LogitkitError
+from logitkit.grading import files
+from logitkit.practice import rubric
 
 Cell = dict[str, Any]
 SET_UP = "set-up"
+BY_HAND = ("written", "task")
+
+#: Finds an assignment's name in its set-up cell, or in the JSON of a whole notebook.
+NAMING = re.compile(r"""\bAssignment\(\s*\\?["']([^"'\\\n]{1,60})\\?["']""")
 
 
 def grade_id(cell: Cell) -> str:
@@ -37,29 +39,91 @@ def points(cell: Cell) -> float:
     return float(cell["metadata"]["nbgrader"]["points"])
 
 
+def asked(test: Cell) -> str:
+    """Give the name of the variable or function that a test cell checks."""
+    found = re.search(r"""\.check\(\s*["'](\w+)["']""", test["source"])
+    return found[1] if found else ""
+
+
 @dataclass(frozen=True)
 class Master:
     name: str
-    notebook: str  # the file's name, which is also nbgrader's name for it, without ".ipynb"
+    path: Path  # of the source notebook
     source: dict[str, Cell] = field(repr=False)  # by grade_id, with answers and hidden tests
     release: dict[str, Any] = field(repr=False)
     folder: Path  # of the release, which may hold data files
-    digest: str
+    data: str  # a digest of those files
+
+    @classmethod
+    def read(cls, source: Path, release: Path) -> "Master":
+        """Read an assignment from its two folders."""
+        path, cells = read_source(source)
+        released = read(release / path.name)
+        for number, cell in enumerate(released["cells"]):
+            cell.setdefault("id", f"cell-{number}")
+        data = files.folder_digest(release, skip=".ipynb")
+        labelled = {grade_id(cell): cell for cell in cells if grade_id(cell)}
+        return cls(source.name, path, labelled, released, release, data)
+
+    @property
+    def notebook(self) -> str:
+        """nbgrader's name for the notebook."""
+        return self.path.stem
 
     @property
     def cells(self) -> list[Cell]:
         return self.release["cells"]
 
-    @property
+    @cached_property
+    def digest(self) -> str:
+        """Changes with all that can change an automatic result, which a rubric cannot."""
+        hidden = [cell["source"] for cell in self.source.values() if role(cell) == "test"]
+        shown = [(cell["source"], cell["metadata"].get("nbgrader")) for cell in self.cells]
+        return files.digest([hidden, shown, self.data])
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What a notebook of this assignment may call it."""
+        return {self.name, *NAMING.findall(self.source[SET_UP]["source"])}
+
+    @cached_property
+    def title(self) -> str:
+        heading = re.match(r"# +(.+)", self.cells[0]["source"])
+        return heading[1] if heading else self.name
+
+    @cached_property
     def graded(self) -> dict[str, Cell]:
         """The cells that carry points, in order."""
-        return {grade_id(c): c for c in self.cells if role(c) in ("test", "written", "task")}
+        return {grade_id(c): c for c in self.cells if role(c) in ("test", *BY_HAND)}
 
-    def guide(self, key: str) -> str:
-        """Give a written question's model answer and rubric, as Markdown."""
-        cell = self.source[key]
-        text = re.sub(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$", "", cell["source"]).strip()
-        return f"```python\n{text}\n```" if cell["cell_type"] == "code" else text
+    @cached_property
+    def max_score(self) -> float:
+        return sum(map(points, self.graded.values()))
+
+    @cached_property
+    def question_of(self) -> dict[str, str]:
+        """Map each cell's id to the next cell that carries points or, past the last, to that."""
+        found, key = {}, next(reversed(self.graded), "")
+        for cell in reversed(self.cells):
+            key = found[cell["id"]] = grade_id(cell) if grade_id(cell) in self.graded else key
+        return found
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Name each graded cell as students know it: by the "Question 3" heading above it."""
+        found, heading = {}, ""
+        for cell in self.cells:
+            if cell["cell_type"] == "markdown":
+                heading = [heading, *re.findall(r"(?m)^#+ +(Question \w+)", cell["source"])][-1]
+            if grade_id(cell) in self.graded:
+                found[grade_id(cell)], heading = heading or grade_id(cell), ""
+        return found
+
+    @cached_property
+    def rubrics(self) -> dict[str, rubric.Rubric]:
+        """The rubric of each question that a person marks."""
+        by_hand = [key for key, cell in self.graded.items() if role(cell) in BY_HAND]
+        return {key: rubric.read(self.source[key]) for key in by_hand}
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -70,12 +134,8 @@ def read(path: Path) -> dict[str, Any]:
     return notebook
 
 
-def load(course: Course, book: Gradebook, name: str) -> Master:
-    """Read an assignment, first bringing its release and the gradebook up to date with it."""
-    known = sorted(path.name for path in course.folder("source", "").glob("[!.]*/"))
-    if name not in known:
-        raise LogitkitError(f'The course has no assignment "{name}". {suggestion(name, known)}')
-    folder, release = course.folder("source", name), course.folder("release", name)
+def read_source(folder: Path) -> tuple[Path, list[Cell]]:
+    """Find an assignment's one notebook, and read its cells."""
     paths = sorted(folder.glob("*.ipynb"))
     if len(paths) != 1:
         raise LogitkitError(f"{folder} holds {len(paths)} notebooks. Leave exactly one there.")
@@ -83,53 +143,9 @@ def load(course: Course, book: Gradebook, name: str) -> Master:
         cells = read(paths[0])["cells"]
     except (ValueError, KeyError):
         raise LogitkitError(f"{paths[0]} is not a readable notebook. Restore it.") from None
-    source = {grade_id(cell): cell for cell in cells if grade_id(cell)}
-    if SET_UP not in source:
+    if SET_UP not in map(grade_id, cells):
         raise LogitkitError(
             f'{paths[0]} has no locked cell with the id "{SET_UP}". Add one that makes '
             "`work = practice.Assignment(...)`, as the other assignments do."
         )
-    text = [(cell["source"], cell["metadata"].get("nbgrader")) for cell in cells]
-    digest = files.digest([text, files.folder_digest(folder, skip=".ipynb")])
-    about = records.get(book, name)
-    if about.get("digest") != digest or not (release / paths[0].name).is_file():
-        _refuse_new_cells(book, name, paths[0], source)
-        _generate(course, name)
-        records.put(book, name, about | {"digest": digest})
-        book.db.commit()
-    return Master(name, paths[0].stem, source, read(release / paths[0].name), release, digest)
-
-
-def _refuse_new_cells(book: Gradebook, name: str, path: Path, source: dict[str, Cell]) -> None:
-    """nbgrader refuses this too, but only after deleting the release."""
-    try:
-        notebook = book.find_notebook(path.stem, name)
-    except MissingEntry:
-        return
-    kinds = ("grade", "solution", "locked", "task")
-    now = {key for key, c in source.items() if any(map(c["metadata"]["nbgrader"].get, kinds))}
-    changed = now ^ {cell.name for cell in notebook.source_cells}
-    if changed and notebook.submissions:
-        raise LogitkitError(
-            f"{path} has gained or lost the cells {listing(sorted(changed))} since work was "
-            "graded, which nbgrader's gradebook cannot follow. Undo that. You can change what a "
-            "cell holds, and set its points to 0 to drop a question."
-        )
-
-
-def _generate(course: Course, name: str) -> None:
-    from nbgrader.converters import GenerateAssignment, NbGraderException
-    from nbgrader.coursedir import CourseDirectory
-
-    directory = CourseDirectory(config=course.config, root=str(course.root))
-    directory.assignment_id, directory.notebook_id = name, "*"
-    log = logging.getLogger(__name__)
-    converter = GenerateAssignment(directory, config=course.config.copy(), force=True, log=log)
-    log.setLevel(logging.ERROR)
-    try:
-        converter.start()
-    except NbGraderException:
-        raise LogitkitError(
-            f"nbgrader could not generate {name} from {course.folder('source', name)}. Correct "
-            "the error above."
-        ) from None
+    return paths[0], cells

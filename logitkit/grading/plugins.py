@@ -1,7 +1,7 @@
 """What a course's nbgrader_config.py plugs into nbgrader, so that its commands take our path."""
 
 import weakref
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,22 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 from traitlets import default
 
+from logitkit.grading import files
+from logitkit.grading.batch import grade_all
+from logitkit.grading.commands import follow_upgrade, opened
 from logitkit.grading.course import Course
-from logitkit.grading.ledger import Ledger
+from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.reports import feedback, sheets
+from logitkit.grading.reports.publish import publish
 from logitkit.grading.runner import Runner
-from logitkit.grading.submission import grade_one
 
 
 def accept_any_name(notebooks: list[str], **others: object) -> None:
     """Have nbgrader pass each submission on once, whatever its notebooks are called."""
     folder = Path(notebooks[0]).parent
-    source = Course.open(Path.cwd()).folder("source", folder.name)
+    course = Course.open(Path.cwd())
+    Ledger(course, folder.name).db.close()  # an earlier format is read before nbgrader changes it
+    source = course.folder("source", folder.name)
     notebooks[:] = [str(folder / path.name) for path in source.glob("*.ipynb")]
 
 
@@ -32,9 +37,9 @@ class CourseExporter(Exporter):
     def converter(self) -> Any:
         return self.parent
 
-    def ledger(self, resources: Any) -> Ledger:
+    def ledger(self, resources: Any) -> AbstractContextManager[Ledger]:
         course = Course(self.converter.coursedir, self.config)
-        return Ledger(course, resources["nbgrader"]["assignment"])
+        return opened(course, resources["nbgrader"]["assignment"])
 
 
 class SafeAutograde(CourseExporter):
@@ -47,22 +52,25 @@ class SafeAutograde(CourseExporter):
         return ".ipynb"
 
     def from_filename(self, filename: str, resources: Any = None, **others: Any) -> Any:
-        student = resources["nbgrader"]["student"]
         with self.ledger(resources) as ledger:
-            stored = ledger.notebook_path(student)
-            if Path(filename) != stored:  # nbgrader calls a second time, with what the first wrote
+            course, student = ledger.course, ledger.students.add(resources["nbgrader"]["student"])
+            written = course.folder("autograded", ledger.name, resources["nbgrader"]["student"])
+            attempt = ledger.attempts.counted(student)
+            # nbgrader calls a second time, with what the first wrote.
+            if attempt and Path(filename).parent != written:
                 if self.runner is None:
                     stack = ExitStack()
-                    self.runner = stack.enter_context(Runner(ledger.course))
+                    self.runner = stack.enter_context(Runner(course.settings, (course.root,)))
                     self.close = weakref.finalize(self, stack.close)
-                ledger.store(
-                    student, *grade_one(ledger.course, ledger.master, self.runner, student)
-                )
-                if Path(filename).parent == Path(max(self.converter.assignments)):
-                    self.close()
+                grade_all(ledger, self.runner, {student: attempt})
                 for line in ledger.standing(student).attention:
                     self.converter.log.warning("%s: %r", student, line)
-        return stored.read_text(encoding="utf-8"), self._init_resources(resources)
+                if Path(filename).parent == Path(max(self.converter.assignments)):
+                    self.close()
+                    if (course.root / "grades" / f"{ledger.name}.csv").exists():
+                        publish(ledger)
+            stored = course.folder("autograded", ledger.name, student) / ledger.master.path.name
+            return stored.read_text(encoding="utf-8"), self._init_resources(resources)
 
 
 class SafeFeedback(CourseExporter):
@@ -74,8 +82,10 @@ class SafeFeedback(CourseExporter):
 
     def from_filename(self, filename: str, resources: Any = None, **others: Any) -> Any:
         with self.ledger(resources) as ledger:
-            page = feedback.page(ledger, ledger.standing(resources["nbgrader"]["student"]))
-        return page, self._init_resources(resources)
+            follow_upgrade(ledger)
+            standing = ledger.standing(ledger.students.add(resources["nbgrader"]["student"]))
+            cells = ledger.cells(standing.attempt) if standing.attempt else []
+            return feedback.page(ledger.master, standing, cells), self._init_resources(resources)
 
 
 class SafeExport(ExportPlugin):
@@ -84,10 +94,11 @@ class SafeExport(ExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
         course = Course(self.parent.coursedir, self.config)
         only, tables = set(map(str, self.student)), {}
-        for name in map(str, self.assignment or [a.name for a in gradebook.assignments]):
-            with Ledger(course, name) as ledger:
-                students = [p.id for p in ledger.people() if p.id in only or not only]
-                table = sheets.grades(ledger, [ledger.standing(s) for s in students])
+        for name in map(str, self.assignment or course.assignments()):
+            with opened(course, name) as ledger:
+                follow_upgrade(ledger)
+                students = [s for s in ledger.everyone() if s in only or not only]
+                table = sheets.grades(ledger.master, [ledger.settle(s) for s in students])
             tables[name] = table[sheets.COLUMNS]
         everything = pd.concat(tables, names=["assignment"]).reset_index("assignment")
-        sheets.write_csv(Path(self.to or "grades.csv"), everything)
+        files.write(Path(self.to or "grades.csv"), sheets.as_csv(everything))

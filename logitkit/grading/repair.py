@@ -1,36 +1,23 @@
-"""Rebuild a student's notebook on the release: our cells as released, theirs as written."""
+"""Make a notebook ready to run: the student's cells as saved and in their order, with our checks.
 
+Only three things are not as saved. Our text and our checks are the release's, with whatever the
+student typed in them kept as cells of their own; what they deleted is put back; and a leftover
+`raise NotImplementedError()` no longer stops the code below it.
+"""
+
+import ast
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
-from logitkit.grading import inert
-from logitkit.grading.master import Cell, Master, grade_id, role
+from logitkit.grading import inert, pictures
+from logitkit.grading.master import Cell, Master, asked, grade_id, role
+from logitkit.grading.matching import THEIRS, Found, changed, likeness, match
 
-THEIRS = ("answer", "written", "free")
-
-
-@dataclass(frozen=True)
-class Found:
-    """A cell as it was handed in."""
-
-    kind: str
-    source: str
-    id: str = ""
-    grade_id: str = ""
-    pictures: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def from_json(cls, cell: Any) -> "Found":
-        label = (cell.get("metadata") or {}).get("nbgrader")
-        return cls(
-            "code" if cell.get("cell_type") == "code" else "markdown",
-            inert.encodable("".join(cell.get("source") or "")).replace("\r\n", "\n"),
-            str(cell.get("id", "")),
-            str(label.get("grade_id", "")) if isinstance(label, dict) else "",
-            inert.attachments(cell.get("attachments")),
-        )
+OWN = "own-cell-"  # starts the id of a cell that was not in the release
+_LEFTOVER = re.compile(
+    r"^([ \t]*)raise NotImplementedError\(\)[ \t]*(?:#.*)?\n(?=(?:[ \t]*(?:#.*)?\n){0,99}\1[^\s#])",
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -39,176 +26,124 @@ class Rebuilt:
 
     cells: list[Cell] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list, compare=False)
-    flags: list[str] = field(default_factory=list, compare=False)  # for the instructor's eyes
-    blank: set[str] = field(default_factory=set, compare=False)  # written answers left empty
+    filled: set[str] = field(default_factory=set, compare=False)  # ids of cells typed in
+    edited: bool = field(default=False, compare=False)  # code that we supplied
     answered: int = field(default=0, compare=False)
     resemblance: float = field(default=0.0, compare=False)
 
 
-def rebuild(master: Master, found: list[Found]) -> Rebuilt:
-    release = master.cells
-    places, copies = _match(release, found)
+def rebuild(
+    master: Master, found: list[Found], beside: dict[str, str] | None = None, restore: bool = False
+) -> Rebuilt:
+    """`beside` holds the picture files handed in. `restore` undoes edits to code that we gave."""
+    release, unused = master.cells, dict(beside or {})
+    places, copies = match(release, found)
+    owners = {j: i for i, j in places.items()}
     result = Rebuilt()
     fixed = [i for i, cell in enumerate(release) if role(cell) not in THEIRS]
-    alike = [i for i in fixed if i in places and _likeness(release[i], found[places[i]]) > 0.5]
+    alike = [i for i in fixed if i in places and likeness(release[i], found[places[i]]) > 0.5]
     result.resemblance = len(alike) / len(fixed)
 
-    # Each of the student's own cells stays after the released cell that it followed.
-    extras: dict[int, list[Found]] = defaultdict(list)
-    owners, after = {j: i for i, j in places.items()}, -1
+    def own(theirs: Found) -> list[Cell]:
+        code: Cell = {"outputs": [], "execution_count": None} if theirs.kind == "code" else {}
+        cell = {"cell_type": theirs.kind, "metadata": {}, **code}
+        return [_with(cell, theirs, unused)] if theirs.source.strip() else []
+
     for j, theirs in enumerate(found):
-        if j in owners:
-            after = owners[j]
-            if role(release[after]) not in THEIRS:
-                extras[after] += _additions(release[after], theirs)
-        elif j in copies and not _changed(release[copies[j]], theirs):
-            result.repairs.append(f"A spare copy of {_label(release[copies[j]])} was dropped.")
-        elif theirs.source.strip():
-            extras[after].append(theirs)
-            if j in copies:
-                result.repairs.append(f"A copy of {_label(release[copies[j]])} was kept.")
-
-    slots = {
-        i: _fill(release, i, places, found, extras, result)
-        for i, cell in enumerate(release)
-        if role(cell) in THEIRS
-    }
-    result.cells += map(_extra, extras[-1])
-    for i, cell in enumerate(release):
-        if i in slots:
-            result.cells.append(_with(cell, slots[i]))
-        else:
+        cell = release[owners[j]] if j in owners else release[copies[j]] if j in copies else None
+        if cell is None or (j in copies and (changed(cell, theirs) or _is_our_code(cell))):
+            result.cells += own(theirs)
+        elif j in copies:
+            result.repairs.append(f"A spare copy of {_label(cell)} was dropped.")
+        elif not (changed(cell, theirs) and theirs.source.strip()):
             result.cells.append(dict(cell))
-            if i not in places or _changed(cell, found[places[i]]):
-                what = "edited" if i in places else "missing"
-                result.repairs.append(f"{_label(cell, 'The')} was {what}, and was restored.")
-        result.cells += map(_extra, extras[i])
-    for number, cell in enumerate(result.cells):
-        cell.setdefault("id", f"own-cell-{number}")
-
+        elif role(cell) in THEIRS or (_is_our_code(cell) and not restore):
+            result.cells.append(_with(cell, theirs, unused))
+            result.edited |= _is_our_code(cell)
+            result.filled.add(cell["id"])
+            if theirs.kind != cell["cell_type"]:
+                result.repairs.append(f"{_label(cell, 'The')} was made {cell['cell_type']} again.")
+        else:
+            before, after = _typed_into(cell, theirs)
+            result.cells += [*own(before), dict(cell), *own(after)]
+            if _is_our_code(cell):
+                result.repairs.append(f"{_label(cell, 'The')} was edited, and was restored.")
+    for i, cell in enumerate(release):
+        if i not in places:
+            _put_back(cell, release[i - 1] if i else None, result)
     if any(grade_id(release[i]) != found[j].grade_id for i, j in places.items()):
         result.repairs.append("Cells that had lost their labels were matched by id or content.")
-    strays = [cell for group in extras.values() for cell in group]
-    result.answered += any(cell.kind == "code" for cell in strays)
-    for i, slot in enumerate(release):
-        key = grade_id(slot)
-        elsewhere = any(cell.kind == slot["cell_type"] for cell in strays)
-        if key in result.blank and (elsewhere or extras[i - 1] or extras[i]):
-            result.blank.remove(key)
-            result.flags.append(f'"{key}" is empty, but may be answered in a cell of their own.')
+    for slot in release:
+        if role(slot) == "written" and slot["cell_type"] != "code":
+            _gather(slot, result)
+    for name in list(unused):
+        result.cells += own(Found("markdown", f"Handed in as `{name}`: ![](<{name}>)"))
+
+    slots = {cell["id"] for cell in release if role(cell) in ("answer", "written")}
+    result.answered = len(result.filled & slots) + any("id" not in cell for cell in result.cells)
+    for number, cell in enumerate(result.cells):
+        if "id" not in cell:
+            result.filled.add(cell.setdefault("id", f"{OWN}{number}"))
     return result
 
 
-def _match(release: list[Cell], found: list[Found]) -> tuple[dict[int, int], dict[int, int]]:
-    """Pair released with found cells, by position in each list. Also find which are copies."""
-    places: dict[int, int] = {}
-    copies: dict[int, int] = {}
-
-    def pair(i: int, candidates: list[int]) -> None:
-        free = [j for j in candidates if j not in copies and j not in places.values()]
-        if free and i not in places:
-            # Of several, the original is the one with the released id, or else the first.
-            wanted = role(release[i]) in THEIRS
-            places[i] = min(
-                free,
-                key=lambda j: (
-                    found[j].id != release[i].get("id"),
-                    _changed(release[i], found[j]) != wanted,
-                ),
-            )
-            copies.update({j: i for j in free if j != places[i]})
-
-    for i, cell in enumerate(release):
-        pair(i, [j for j, f in enumerate(found) if f.grade_id and f.grade_id == grade_id(cell)])
-    for i, cell in enumerate(release):
-        pair(i, [j for j, f in enumerate(found) if f.id == cell.get("id")])
-    taken = set(places.values()) | set(copies)
-    for least in (1.0, 0.6):  # answer cells all start alike, so only their place can match them
-        for i, cell in enumerate(release):
-            if i not in places and role(cell) not in ("answer", "written"):
-                loose = [j for j in range(len(found)) if j not in taken]
-                pair(i, [j for j in loose if _same_cell(cell, found[j], least)][:1])
-                taken |= set(places.values())
-    for i, cell in enumerate(release):
-        if i not in places and role(cell) in THEIRS:
-            start = max((places[k] for k in range(i) if k in places), default=-1)
-            stop = min((j for j in places.values() if j > start), default=len(found))
-            between = range(start + 1, stop) if i - 1 in places or i == 0 else range(0)
-            pair(
-                i, [j for j in between if found[j].kind == cell["cell_type"] and j not in taken][:1]
-            )
-            taken |= set(places.values())
-    return places, copies
+def _is_our_code(cell: Cell) -> bool:
+    return role(cell) == "locked" and cell["cell_type"] == "code"
 
 
-def _same_cell(cell: Cell, found: Found, least: float) -> bool:
-    if found.kind != cell["cell_type"]:
-        return False
-    if least == 1:
-        return not _changed(cell, found)
-    call = re.search(r"""\.check\(\s*["']\w+["']|^student_id\s*=""", cell["source"], re.MULTILINE)
-    return call[0] in found.source if call else _likeness(cell, found) >= least
+def _typed_into(cell: Cell, theirs: Found) -> tuple[Found, Found]:
+    """Find what a student added to a cell that we replace: before what was ours, and after it."""
+    lines, ours = theirs.source.splitlines(), cell["source"].splitlines()
+    added = [line for line in lines if line not in ours]
+    if role(cell) != "test" or theirs.kind != "code":
+        if cell["cell_type"] == "code":  # the rest of an edit that is being undone cannot stay
+            added = [line for line in added if re.match(r"import |from \S+ import [^(]+$", line)]
+        after = Found(cell["cell_type"], "\n".join(added), pictures=theirs.pictures)
+        return Found("code", ""), after
+    # Blanking IPython's own lines keeps the line numbers.
+    plain = "\n".join("" if line.startswith(("%", "!")) else line for line in lines)
+    try:
+        statements = ast.parse(plain).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        statements = []
+    check = re.compile(rf"""\w+\.check\(\s*["']{asked(cell)}["']""")
+    at = next((s for s in statements if check.match("\n".join(lines[s.lineno - 1 :]))), None)
+    start, stop = (at.lineno - 1, at.end_lineno) if at else (len(lines), len(lines))
+    return Found("code", "\n".join(lines[:start])), Found("code", "\n".join(lines[stop:]))
 
 
-def _fill(
-    release: list[Cell],
-    i: int,
-    places: dict[int, int],
-    found: list[Found],
-    extras: dict[int, list[Found]],
-    result: Rebuilt,
-) -> Found | None:
-    """Find what goes into one of the student's slots, taking it from `extras` if need be."""
-    slot = release[i]
-    answer = found[places[i]] if i in places else None
-    if answer and not (answer.source.strip() and _changed(slot, answer)) and role(slot) != "free":
-        answer = None
-    if answer and answer.kind != slot["cell_type"]:
-        result.repairs.append(f"{_label(slot, 'The')} was made a {slot['cell_type']} cell again.")
-    if not answer and role(slot) == "written":
-        moved = [cell for cell in extras[i - 1] + extras[i] if _suits(slot, cell)]
-        if moved:
-            for k in (i - 1, i):
-                extras[k] = [cell for cell in extras[k] if cell not in moved]
-            pictures = {name: data for cell in moved for name, data in cell.pictures.items()}
-            text = "\n\n".join(cell.source for cell in moved)
-            answer = Found(slot["cell_type"], text, pictures=pictures)
-            result.repairs.append(f'The answer to "{grade_id(slot)}" was moved into its slot.')
-        else:
-            result.blank.add(grade_id(slot))
-    if not answer and i not in places:
-        result.repairs.append(f"{_label(slot, 'The')} was missing, and was restored.")
-    result.answered += bool(answer) and role(slot) != "free"
-    return answer
+def _put_back(cell: Cell, previous: Cell | None, result: Rebuilt) -> None:
+    """Restore a deleted cell after the one that it followed. A check waits for their own cells."""
+    ids = [other.get("id") for other in result.cells]
+    at = ids.index(previous["id"]) + 1 if previous else 0
+    while role(cell) == "test" and at < len(ids) and ids[at] is None:
+        at += 1
+    result.cells.insert(at, dict(cell))
+    result.repairs.append(f"{_label(cell, 'The')} was missing, and was restored.")
 
 
-def _suits(slot: Cell, cell: Found) -> bool:
-    """Prose typed as comments counts as prose. Other code must stay where it will run."""
-    return cell.kind == slot["cell_type"] or (
-        cell.kind == "code" and not re.search(r"(?m)^ *[^#\s]", cell.source)
-    )
+def _gather(slot: Cell, result: Rebuilt) -> None:
+    """Move text from the student's own cells beside an empty written answer into it."""
+    if slot["id"] in result.filled:
+        return
+    at = start = stop = [cell.get("id") for cell in result.cells].index(slot["id"])
+    while start and "id" not in result.cells[start - 1]:
+        start -= 1
+    while stop + 1 < len(result.cells) and "id" not in result.cells[stop + 1]:
+        stop += 1
+    near = result.cells[start : stop + 1]
+    if moved := [cell for cell in near if "id" not in cell and _prose(cell)]:
+        result.cells[at]["source"] = "\n\n".join(map(_prose, moved))
+        result.cells[start : stop + 1] = [cell for cell in near if cell not in moved]
+        result.filled.add(slot["id"])
+        result.repairs.append(f'The answer to "{grade_id(slot)}" was moved into its slot.')
 
 
-def _additions(cell: Cell, found: Found) -> list[Found]:
-    """Keep the lines that a student added to one of our cells. Of code, only imports run."""
+def _prose(cell: Cell) -> str:
+    """Give a cell's text. Comments count as text, but other code must stay where it will run."""
     if cell["cell_type"] != "code":
-        ours = set(cell["source"].splitlines())
-        added = "\n".join(line for line in found.source.splitlines() if line not in ours)
-        return [Found("markdown", added, pictures=found.pictures)] if added.strip() else []
-    ours = {line.strip() for line in cell["source"].splitlines()}
-    lines = found.source.splitlines()
-    imports = [x for x in lines if re.match(r"import |from \S+ import [^(]+$", x) and x not in ours]
-    return [Found("code", "\n".join(imports))] if imports else []
-
-
-def _changed(cell: Cell, found: Found) -> bool:
-    return cell["source"].split() != found.source.split()
-
-
-def _likeness(cell: Cell, found: Found) -> float:
-    """The share of their words that two cells have in common."""
-    ours, theirs = set(cell["source"].split()), set(found.source.split())
-    return len(ours & theirs) / max(len(ours | theirs), 1)
+        return cell["source"]
+    return "" if re.search(r"(?m)^ *[^#\s]", cell["source"]) else inert.markdown(cell["source"])
 
 
 def _label(cell: Cell, the: str = "the") -> str:
@@ -216,15 +151,11 @@ def _label(cell: Cell, the: str = "the") -> str:
     return f'{the} cell "{name}"'
 
 
-def _with(cell: Cell, found: Found | None) -> Cell:
-    if found is None:
-        return dict(cell)
-    is_code = cell["cell_type"] == "code"
-    return cell | {
-        "source": found.source if is_code else inert.markdown(found.source, found.pictures)
-    }
-
-
-def _extra(found: Found) -> Cell:
-    code: Cell = {"outputs": [], "execution_count": None} if found.kind == "code" else {}
-    return _with({"cell_type": found.kind, "metadata": {}, **code}, found)
+def _with(cell: Cell, theirs: Found, unused: dict[str, str]) -> Cell:
+    if cell["cell_type"] == "code":
+        return cell | {"source": _LEFTOVER.sub("", theirs.source)}
+    unused |= dict(theirs.pictures)
+    source = pictures.embed(theirs.source, unused)
+    for name, _ in theirs.pictures:  # pasted, and then deleted from the text
+        unused.pop(name, None)
+    return cell | {"source": source}

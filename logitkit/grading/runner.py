@@ -4,14 +4,14 @@ import json
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from logitkit.errors import LogitkitError
 from logitkit.grading import files
-from logitkit.grading.course import CONFIG, Course
+from logitkit.grading.course import CONFIG, Grading
 from logitkit.grading.master import Master
 from logitkit.grading.running import confine
 from logitkit.grading.running.outputs import REPLY
@@ -25,10 +25,11 @@ MOST_MARKED = 25  # students for one marking process, whose memory grows a littl
 class Runner:
     """Use it in a `with` block. Sessions may be asked for from several threads."""
 
-    def __init__(self, course: Course, private: tuple[Path, ...] = ()) -> None:
-        self.settings = settings = course.settings
+    def __init__(self, settings: Grading, private: tuple[Path, ...] = ()) -> None:
+        """`private` lists the folders that students' code must not be able to read."""
+        self.settings = settings
         if not settings.unconfined:
-            _require_confinement(course, private)
+            _require_confinement(settings, private)
         self.home = Path(tempfile.mkdtemp(prefix="logitkit-")).resolve()
         self._idle: dict[str, list[tuple[ExitStack, Session, int]]] = defaultdict(list)
         self.starter: Any
@@ -53,14 +54,14 @@ class Runner:
             shutil.rmtree(self.home, ignore_errors=True)
 
     @contextmanager
-    def session(self, *sources: Path, least_seconds: float = 0) -> Iterator[Session]:
-        """Start a process in a new folder, with the data and modules that these folders hold."""
+    def session(self, *sources: Mapping[str, Path], least_seconds: float = 0) -> Iterator[Session]:
+        """Start a process in a new folder, with the data and modules among these files."""
         scratch = tempfile.TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True)
         try:
             for source in sources:
-                for path in files.contents(source):
-                    if path.suffix != ".ipynb" and path.name not in files.STAMPS:
-                        copy = scratch.name / path.relative_to(source)
+                for name, path in source.items():
+                    if path.suffix != ".ipynb":
+                        copy = Path(scratch.name, name)
                         copy.parent.mkdir(parents=True, exist_ok=True)
                         shutil.copyfile(path, copy)
             limits = Limits(max(self.settings.seconds, least_seconds), self.settings.megabytes)
@@ -81,7 +82,7 @@ class Runner:
             stack, session, uses = idle.pop()
         except IndexError:
             stack, uses = ExitStack(), 0
-            fresh = self.session(master.folder, least_seconds=MARKING_SECONDS)
+            fresh = self.session(files.contents(master.folder), least_seconds=MARKING_SECONDS)
             session = stack.enter_context(fresh)
         with stack:
             yield session
@@ -99,9 +100,13 @@ def call(session: Session, function: str, *arguments: str) -> tuple[Any, Reply]:
     return None, reply
 
 
-def _require_confinement(course: Course, private: tuple[Path, ...]) -> None:
-    reason = confine.obstacle() or ("" if course.settings.fork else "c.Grading.fork is False")
-    if reason:
+def obstacle(settings: Grading) -> str:
+    """Say why students' code cannot be confined, or return "" if it can."""
+    return confine.obstacle() or ("" if settings.fork else "c.Grading.fork is False")
+
+
+def _require_confinement(settings: Grading, private: tuple[Path, ...]) -> None:
+    if reason := obstacle(settings):
         raise LogitkitError(
             f"Students' code cannot be confined here: {reason}. Grade on Linux 5.13 or later (a "
             "virtual machine will do), or accept the risk with --unconfined (for Formgrader, "
@@ -109,7 +114,7 @@ def _require_confinement(course: Course, private: tuple[Path, ...]) -> None:
             "your rights: it can read the solutions and your files, change the gradebook and use "
             "the network. Limits on time, memory and output still apply."
         )
-    for path in (course.root, COURSE / "solutions", Path(tempfile.gettempdir()), *private):
+    for path in (COURSE / "solutions", Path(tempfile.gettempdir()), *private):
         for open_to_all in confine.readable():
             if path.exists() and path.resolve().is_relative_to(open_to_all):
                 raise LogitkitError(

@@ -1,113 +1,183 @@
-"""Grade one submission: choose, repair, run and mark. Nothing here writes to the course."""
+"""Assess one student's files: choose, repair, run and mark. Nothing here writes to a course."""
 
-import re
-from dataclasses import asdict, dataclass, field
+import errno
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from logitkit.grading import files, inert
+from logitkit.grading import files, misplaced, pictures, views
 from logitkit.grading.choosing import Ungradable, choose
-from logitkit.grading.course import Course
-from logitkit.grading.execution import execute
-from logitkit.grading.intake.receive import Receipt
+from logitkit.grading.execution import Run, execute, first_error
 from logitkit.grading.marking import mark
-from logitkit.grading.master import Cell, Master, grade_id, points, role
+from logitkit.grading.master import Cell, Master, grade_id, role
+from logitkit.grading.repair import Rebuilt, rebuild
 from logitkit.grading.runner import Runner
 from logitkit.grading.running.outputs import error, stream
+from logitkit.practice.mistakes import OF_FORM
 from logitkit.practice.samples import normalise_id
 from logitkit.practice.verdict import Verdict
 
-#: The metadata key of cells that are for whoever marks. Feedback pages leave them out.
-FOR_MARKER = "logitkit_for_marker"
+OUR_FAULT = "Our check failed, which says nothing about your answer. It is marked by hand."
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the grader made of one question."""
+
+    seen: str  # a digest of all that a marker would judge, but for the question's points
+    cells: list[str] = field(default_factory=list)  # the ids of those to show the marker
+    share: float | None = None  # of the points, or None where only a person can say
+    verdict: Verdict | None = None
+    doubt: str = ""  # why a person must look before the share is final
+    value: str = ""  # a digest of the plain answer, to find the same one in another notebook
 
 
 @dataclass
 class Outcome:
-    """All that is stored of a submission, apart from its notebook."""
+    """All that is stored of a graded attempt, apart from its notebook."""
 
-    fingerprint: str = ""
+    answers: dict[str, Answer] = field(default_factory=dict)
     problem: str = ""  # why it could not be graded
+    file: str = ""  # the one that was graded
     id_note: str = ""  # if it was done under another id
-    scores: dict[str, float | None] = field(default_factory=dict)
-    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)  # digests, to notice a change
-    changed: list[str] = field(default_factory=list)  # since they were marked by hand
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
 
-def fingerprint(course: Course, master: Master, student: str) -> str:
-    """Digest all that a result depends on: while it stays the same, the result stands."""
-    work = files.folder_digest(course.folder("submitted", master.name, student))
-    return files.digest([master.digest, work])
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Outcome":
+        answers = {
+            key: Answer(**answer | {"verdict": answer["verdict"] and Verdict(**answer["verdict"])})
+            for key, answer in fields["answers"].items()
+        }
+        return replace(cls(**fields), answers=answers)
 
 
-def grade_one(
-    course: Course, master: Master, runner: Runner, student: str
-) -> tuple[Outcome, dict[str, Any]]:
-    """Give the outcome and the notebook for Formgrader. Whatever goes wrong is in the outcome."""
-    outcome = Outcome(scores=dict.fromkeys(master.graded))
-    cells = [dict(cell) for cell in master.cells]
+@dataclass
+class _Trial:
+    work: Rebuilt
+    run: Run
+    verdicts: dict[str, Verdict]
+    mended: set[str]
+
+    def count(self, status: str) -> int:
+        return sum(verdict.status == status for verdict in self.verdicts.values())
+
+
+def assess(
+    master: Master,
+    runner: Runner,
+    student: str,
+    handed_in: Mapping[str, Path],
+    order: Mapping[str, int] | None = None,
+    before: list[Cell] | None = None,
+) -> tuple[Outcome, list[Cell]]:
+    """Give the outcome and the notebook's cells as they ran. What goes wrong is in the outcome.
+
+    `handed_in` names the student's files, and `order` tells which came later. `before` holds the
+    cells of an earlier run of these same files, on the same data.
+    """
     try:
-        outcome.fingerprint = fingerprint(course, master, student)
-        receipt = Receipt.load(course, master.name, student)
-        outcome.repairs, outcome.flags = list(receipt.notes), list(receipt.problems)
-        choice = choose(master, course.folder("submitted", master.name, student), receipt.order)
-        rebuilt = choice.notebook
-        cells = rebuilt.cells
-        outcome.repairs += rebuilt.repairs
-        outcome.flags += rebuilt.flags
-        run = execute(runner, master, student, cells, choice.path.parent)
-        verdicts = mark(runner, master, student, cells, run)
-        if run.typed_id != normalise_id(student):
-            typed = f'the id "{run.typed_id}"' if run.typed_id else "no id"
-            outcome.id_note = f'The notebook has {typed}, and was graded under "{student}".'
-            outcome.flags.append(outcome.id_note)
-        outcome.flags += run.flags
-        for cell in cells:
-            key = grade_id(cell)
-            if role(cell) == "test":
-                outcome.scores[key] = _show(cell, verdicts[key])
-                outcome.verdicts[key] = asdict(verdicts[key])
-                outcome.answers[key] = files.digest(_rounded(run.answers.get(key)))
-            elif role(cell) == "written":
-                outcome.scores[key] = 0.0 if key in rebuilt.blank else None
-                outcome.answers[key] = files.digest(cell["source"].split())
+        return _assess(master, runner, student, handed_in, order or {}, before or [])
     except Ungradable as reason:
-        outcome.problem = str(reason)
+        problem = str(reason)
     except Exception as surprise:  # one submission must never stop the rest
-        outcome.problem = f"The grader failed on it: {type(surprise).__name__}: {surprise}"
-    if outcome.problem:
-        outcome.scores = dict.fromkeys(master.graded)
-    return outcome, master.release | {"cells": _annotated(master, cells, outcome)}
+        if getattr(surprise, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        problem = f"The grader failed on it: {type(surprise).__name__}: {surprise}"
+    work = files.files_digest({name: path.read_bytes() for name, path in handed_in.items()})
+    return ungraded(master, student, work, problem), [dict(cell) for cell in master.cells]
 
 
-def _show(cell: Cell, verdict: Verdict) -> float | None:
-    """Make the verdict the test cell's output, and give its score."""
+def ungraded(master: Master, student: str, work: str, problem: str) -> Outcome:
+    """Whoever marks such work has seen its files, whose digest is `work`, and no answer."""
+    unseen = Answer(files.digest([normalise_id(student), work]))
+    return Outcome(dict.fromkeys(master.graded, unseen), problem)
+
+
+def _assess(
+    master: Master,
+    runner: Runner,
+    student: str,
+    handed_in: Mapping[str, Path],
+    order: Mapping[str, int],
+    before: list[Cell],
+) -> tuple[Outcome, list[Cell]]:
+    paths = {name: path for name, path in handed_in.items() if ".ipynb_checkpoints" not in name}
+    beside = pictures.beside(paths)
+    choice = choose(master, paths, order, beside)
+    home = PurePosixPath(choice.name).parent
+    near = {
+        PurePosixPath(name).relative_to(home).as_posix(): path
+        for name, path in paths.items()
+        if PurePosixPath(name).is_relative_to(home)
+    }
+
+    def attempt(work: Rebuilt) -> _Trial:
+        run = execute(runner, master, student, work.cells, near)
+        return _Trial(work, run, *mark(runner, master, student, run.answers, run.later))
+
+    trial = attempt(choice.notebook)
+    if trial.work.edited and trial.count("right") < len(trial.verdicts):
+        # They changed code that we gave them. If it is that which costs points, it is undone.
+        other = attempt(rebuild(master, choice.cells, beside, restore=True))
+        trial = max(trial, other, key=lambda t: (t.count("right"), -t.count("unanswered")))
+    work, run = trial.work, trial.run
+    views.keep_outputs(master, before, work.cells)
+
+    outcome = Outcome(file=choice.name, repairs=choice.notes + work.repairs)
+    if run.typed_id != normalise_id(student):
+        typed = f'the id "{run.typed_id}"' if run.typed_id else "no id"
+        outcome.id_note = f'The notebook has {typed}, and was graded under "{student}".'
+    outcome.flags = [*choice.flags, *filter(None, [outcome.id_note]), *run.flags]
+    outcome.repairs += [
+        f'The answer to "{key}" was found below its check.' for key in run.after_check
+    ]
+    person, placed = normalise_id(student), {grade_id(cell): cell for cell in work.cells}
+    for key, view in views.by_question(master, work.cells).items():
+        if role(placed[key]) == "test":
+            outcome.answers[key] = _tested(person, placed[key], view, trial)
+        else:
+            outcome.answers[key] = _written(master, person, placed[key], view, work)
+    return outcome, work.cells
+
+
+def _tested(person: str, test: Cell, view: list[Cell], trial: _Trial) -> Answer:
+    """Settle an autograded question, and make the verdict its test cell's output."""
+    key, doubt = grade_id(test), ""
+    elsewhere: list[Cell] = []
+    verdict, answer = trial.verdicts[key], trial.run.answers.get(key)
+    problem = first_error(test)
+    if not answer and problem and problem["ename"] == "CheckFailed":
+        verdict = replace(verdict, status="fault", detail="It could not read the answer.")
+    if verdict.status == "fault":
+        verdict = replace(verdict, message=OUR_FAULT)
+    elif verdict.status == "unanswered":
+        verdict, doubt, elsewhere = misplaced.unanswered(verdict, [*view, test], trial.work)
+    elif verdict.mistake in OF_FORM:
+        doubt = misplaced.may_work_elsewhere(trial.work)
+    elif key in trial.mended:
+        doubt = f"`{verdict.question}` is wrong at its check, and right further down."
+        theirs = [cell for cell in trial.work.cells if cell["id"] in trial.work.filled]
+        elsewhere = [cell for cell in theirs if verdict.question in cell["source"]]
     failed = error("CheckFailed", repr(verdict), [repr(verdict)])
-    cell["outputs"] = [stream(repr(verdict)) if verdict.status == "right" else failed]
-    if verdict.status == "fault" and points(cell):
-        return None
-    return points(cell) if verdict.status == "right" else 0.0
+    test["outputs"] = [stream(repr(verdict)) if verdict.status == "right" else failed]
+    view = view + [cell for cell in elsewhere if cell not in view]
+    value = views.plain(answer)
+    seen = views.of_test(person, view, value, verdict.status)
+    share = None if verdict.status == "fault" else float(verdict.status == "right")
+    return Answer(seen, [cell["id"] for cell in view], share, verdict, doubt, value)
 
 
-def _rounded(answer: object) -> str:
-    """The last digits of a number can differ between runs of the same code."""
-    return re.sub(r"(\.\d{6})\d+", r"\1", repr(answer))
-
-
-def _annotated(master: Master, cells: list[Cell], outcome: Outcome) -> list[Cell]:
-    """Add what the marker needs in Formgrader: our notes, and each written answer's guide."""
-
-    def note(name: str, text: str) -> Cell:
-        return {"cell_type": "markdown", "id": name, "metadata": {FOR_MARKER: True}, "source": text}
-
-    notes = [f"Could not grade: {outcome.problem}"] * bool(outcome.problem) + outcome.flags
-    listed = "".join(f"\n- {inert.markdown(' '.join(line.split()), {})}" for line in notes)
-    shown = [note("grader-notes", f"**From the grader**\n{listed}")] if notes else []
-    for cell in cells:
-        shown.append(cell)
-        if role(cell) in ("written", "task"):
-            quoted = "\n".join(f"> {line}" for line in master.guide(grade_id(cell)).splitlines())
-            title = "> **Marking guide (students do not see this)**\n>\n"
-            shown.append(note(f"grader-guide-{len(shown)}", title + quoted))
-    return shown
+def _written(master: Master, person: str, slot: Cell, view: list[Cell], work: Rebuilt) -> Answer:
+    share, doubt = None, ""
+    if role(slot) == "written" and slot["id"] not in work.filled:
+        view = view + [c for c in misplaced.strays(master, slot, work) if c not in view]
+        if any(cell["id"] in work.filled for cell in view):
+            doubt = "Its cell is empty, but it may be answered in another."
+        else:
+            share = 0.0
+    return Answer(views.of_written(person, view), [cell["id"] for cell in view], share, None, doubt)

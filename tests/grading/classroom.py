@@ -1,7 +1,9 @@
 """Placeholder students' notebooks, made from an assignment's source and release."""
 
+import io
 import json
 import re
+import zipfile
 from copy import deepcopy
 from pathlib import Path
 
@@ -36,6 +38,9 @@ class Work:
         self.cells[self.at(key)]["source"] = source
         return self
 
+    def start(self, key, source):
+        return self.set(key, source + "\n" + self.cells[self.at(key)]["source"])
+
     def extend(self, key, source):
         return self.set(key, self.cells[self.at(key)]["source"] + "\n" + source)
 
@@ -53,6 +58,11 @@ class Work:
     def duplicate(self, key, after=None, source=None):
         copy = deepcopy(self.cells[self.at(key)]) | {"id": f"copy-{len(self.cells)}"}
         self.cells.insert(self.at(after or key) + 1, copy | {"source": source or copy["source"]})
+        return self
+
+    def move(self, key, after):
+        cell = self.cells.pop(self.at(key))
+        self.cells.insert(self.at(after) + 1, cell)
         return self
 
     def strip(self, ids=False):
@@ -74,3 +84,11 @@ def hand_in(folder, student, name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return path
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as bundle:
+        for name, content in members.items():
+            bundle.writestr(name, content)
+    return buffer.getvalue()

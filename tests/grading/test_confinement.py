@@ -249,10 +249,17 @@ def test_refuses_where_there_is_no_confinement(room, monkeypatch):
     monkeypatch.setattr(confine, "obstacle", lambda: "confinement needs Linux")
     room.configure("c.Grading.unconfined = False")
     with pytest.raises(LogitkitError, match="needs Linux.*--unconfined.*all your rights"):
-        Runner(Course.open(room.root))
+        Runner(Course.open(room.root).settings, (room.root,))
 
 
 def test_refuses_a_course_that_students_could_read(confinement, room, monkeypatch):
     monkeypatch.setattr(confine, "readable", lambda: [room.root.parent.resolve()])
     with pytest.raises(LogitkitError, match="Move it elsewhere"):
-        Runner(Course.open(room.root))
+        Runner(Course.open(room.root).settings, (room.root,))
+
+
+@pytest.mark.parametrize("cell", ["time.sleep(10**6)", "while True: time.sleep(0.2)"])
+def test_a_sleeping_cell_times_out_where_every_process_is_called_running(runner, monkeypatch, cell):
+    monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
+    with runner.session() as session:
+        assert "more than 2 seconds" in session.run(f"import time\n{cell}").stopped

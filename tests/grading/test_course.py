@@ -8,14 +8,14 @@ import pytest
 from logitkit import LogitkitError
 from logitkit.grading import commands
 from logitkit.grading.course import Course
-from logitkit.grading.ledger import Ledger
-from logitkit.grading.master import points, role
+from logitkit.grading.master import role
+from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.runner import Runner
 from logitkit.grading.running import confine
-from logitkit.grading.submission import grade_one
+from logitkit.grading.submission import assess
 from logitkit.paths import COURSE
 from tests.grading import toy
-from tests.grading.classroom import Work, hand_in
+from tests.grading.classroom import Work
 
 ASSIGNMENTS = sorted(path.parent.name for path in COURSE.glob("solutions/*/*.ipynb"))
 
@@ -26,21 +26,22 @@ def real(tmp_path_factory):
     commands.init(COURSE, root)
     course = Course.open(root)
     course.settings.unconfined = bool(confine.obstacle())
-    with Runner(course) as runner:
+    with Runner(course.settings) as runner:
         yield course, runner
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_solution_earns_every_automatic_point(real, name):
+def test_solution_earns_every_automatic_point(real, name, tmp_path):
     course, runner = real
     work = Work(course.root, name, "student-1").solve()
-    hand_in(course.root / "submitted", "student-1", f"{name}/assignment_{name}.ipynb", work.bytes())
     with Ledger(course, name) as ledger:
-        outcome, notebook = grade_one(course, ledger.master, runner, "student-1")
+        path = work.save(tmp_path, ledger.master.path.name)
+        outcome, cells = assess(ledger.master, runner, "student-1", {path.name: path})
     assert (outcome.problem, outcome.flags, outcome.repairs) == ("", [], [])
+    shares = {key: (answer.share, answer.doubt) for key, answer in outcome.answers.items()}
     graded = ledger.master.graded.items()
-    assert outcome.scores == {k: points(c) if role(c) == "test" else None for k, c in graded}
-    outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
+    assert shares == {key: (1 if role(cell) == "test" else None, "") for key, cell in graded}
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert not [o for o in outputs if "ename" in o or o.get("name") == "stderr"]
 
 

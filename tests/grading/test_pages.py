@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from nbconvert import HTMLExporter
 from nbconvert.filters import markdown2html
 
-from logitkit.grading import inert
+from logitkit.grading import inert, pictures
 from logitkit.grading.reports import pages
 from tests.grading import toy
 
@@ -19,7 +19,14 @@ PIECES = [
     *("[a](javascript:alert(1))", "![a](http://example.org/a.png)", "![a](attachment:none)"),
     *("[a]: javascript:alert(1)\n\n", "[a]", "(javascript:alert(1))", "<javascript:alert(1)>"),
     *("$", "$$", "`", "```", "```mermaid\n", "\n", "\n\n", "# ", "\\", "\\text{", "}", "<", "b>"),
-    *("\\href{javascript:alert(1)}{a}", "\\begin{align}", "\\end{align}", '"', "|a|\n|-|\n|"),
+    *(
+        "\\href{javascript:alert(1)}{a}",
+        "\\begin{align}",
+        "\\end{align}",
+        '"',
+        "![](data:image/png;base64,AAAA)",
+        "|a|\n|-|\n|",
+    ),
 ]
 
 
@@ -34,7 +41,7 @@ def assert_inert(html):
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_no_markdown_becomes_active(text):
-    stored = inert.markdown(text, {})
+    stored = pictures.embed(text, {})
     assert "\\href" not in stored
     assert_inert(markdown2html(stored))  # as Formgrader renders it
     assert_inert(pages.markdown(text))
@@ -57,14 +64,14 @@ def test_any_json_gives_valid_outputs(sent):
 
 
 def test_maths_is_drawn_without_scripts_and_prices_are_not_maths():
-    html = pages.markdown(inert.markdown("$a<b$ and $$\\frac{p}{1-p}$$ cost $20 or $50", {}))
+    html = pages.markdown(inert.markdown("$a<b$ and $$\\frac{p}{1-p}$$ cost $20 or $50"))
     assert html.count("<math") == 2 and "<mfrac>" in html and "&lt;" in html
     assert "cost $20 or $50" in html
 
 
 def test_a_pasted_picture_is_kept():
-    pictures = inert.attachments({"a.png": {"image/png": "AAAA"}, "b": {"image/png": '"><b>'}})
-    html = pages.markdown(inert.markdown("![](attachment:a.png) ![](attachment:b)", pictures))
+    pasted = pictures.attached({"a.png": {"image/png": "AAAA"}, "b": {"image/png": '"><b>'}})
+    html = pages.markdown(pictures.embed("![](attachment:a.png) ![](attachment:b)", pasted))
     assert re.findall('src="([^"]*)"', html) == ["data:image/png;base64,AAAA"]
 
 

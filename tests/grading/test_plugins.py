@@ -44,7 +44,7 @@ def test_autograde_and_export_take_the_safe_path(confinement, room):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 def test_buttons_grade_and_release_our_feedback(room, monkeypatch, tmp_path):
-    monkeypatch.setattr(plugins, "Runner", lambda course: nullcontext(room.runner))
+    monkeypatch.setattr(plugins, "Runner", lambda *_: nullcontext(room.runner))
     room.configure(f"c.Exchange.root = {str(tmp_path)!r}")
     work = room.work("ann").solve().set("odds-answer", "odds = rows.y.mean()")
     submit(room, "ann", "toy.ipynb", work.bytes())

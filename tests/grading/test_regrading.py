@@ -14,23 +14,19 @@ from logitkit.grading import submission
 from tests.grading.classroom import hand_in
 
 
-def standing(room, student="ann"):
-    return room.rows[student]["score"], room.rows[student]["status"]
-
-
 @pytest.fixture
 def marked(room):
     room.work("ann").solve().save(room.inbox)
     room.grade()
-    room.mark("ann", "essay", 2.5, "Good, <b>but</b> short.")
+    room.mark("ann", "essay", 2.5, "Good, *but* short.")
     return room
 
 
 def test_export_adds_manual_marks_and_runs_nothing(marked):
     before = marked.graded_notebook("ann").stat().st_mtime_ns
     marked.export()
-    assert standing(marked) == ("9.5", "graded")
-    assert "Good, &lt;b&gt;but&lt;/b&gt; short." in marked.feedback("ann")
+    assert marked.standing() == ("9.5", "graded")
+    assert "Good, <em>but</em> short." in marked.feedback("ann")
     marked.grade()
     assert marked.graded_notebook("ann").stat().st_mtime_ns == before
 
@@ -39,38 +35,40 @@ def test_crashing_resubmission_replaces_automatic_scores_only(marked):
     first = (marked.inbox / "ann/toy.ipynb").read_bytes()
     marked.work("ann").solve().set("logit-answer", "import os; os._exit(1)").save(marked.inbox)
     marked.grade()
-    assert standing(marked) == ("5.5", "graded")
-    assert (marked.root / "superseded/ann/toy/1/toy.ipynb").read_bytes() == first
+    assert marked.standing() == ("5.5", "graded")
+    assert first in [path.read_bytes() for path in marked.root.glob("attempts/toy/ann-*/*")]
 
 
 def test_changed_written_answer_is_flagged_until_it_is_marked_again(marked):
     marked.work("ann").solve().set("essay", "Second thoughts.").save(marked.inbox)
     for _ in range(2):
         marked.grade(force=True)
-        assert standing(marked) == ("9.5", "needs marking")
-        assert '"essay" has changed since you marked it' in marked.rows["ann"]["notes"]
+        assert marked.standing() == ("7", "needs marking")
+        assert '"essay": It has changed since you marked it' in marked.rows["ann"]["notes"]
+        assert "short" not in marked.feedback("ann")
+        assert "was 2.5 of 3" in marked.graded_notebook("ann").read_text(encoding="utf-8")
     marked.mark("ann", "essay", 3)
     marked.grade(force=True)
-    assert (*standing(marked), marked.rows["ann"]["notes"]) == ("10", "graded", "")
+    assert (*marked.standing(), marked.rows["ann"]["notes"]) == ("10", "graded", "")
 
 
 def test_unreadable_resubmission_leaves_no_old_score(marked):
     hand_in(marked.inbox, "ann", "toy.ipynb", b"{")
     marked.grade()
-    assert standing(marked) == ("", "could not grade")
-    for key in ("share", "odds", "logit"):
+    assert marked.standing() == ("", "could not grade")
+    for key in ("share", "odds", "logit", "essay"):
         marked.mark("ann", key, 1)
     marked.export()
-    assert standing(marked) == ("5.5", "graded")
+    assert marked.standing() == ("4", "graded")
 
 
 def test_corrected_test_is_rerun_and_keeps_manual_marks(marked):
     marked.edit_source("rows.y.sum() / 997", "rows.y.sum() / 2000")
     marked.edit_source('"points": 4', '"points": 8')
     marked.export()
-    assert standing(marked) == ("", "not graded yet")
+    assert marked.standing() == ("", "not graded yet")
     marked.grade(None)
-    assert (*standing(marked), marked.rows["ann"]["max_score"]) == ("12.5", "graded", "14")
+    assert (*marked.standing(), marked.rows["ann"]["max_score"]) == ("12.5", "graded", "14")
 
 
 def test_a_new_cell_is_refused_once_work_is_graded(marked):
@@ -85,7 +83,7 @@ def test_our_fault_is_never_a_zero(marked, fault):
     marked.edit_source("rows.y.sum() / 997", fault)
     marked.grade()
     row = marked.rows["ann"]
-    assert standing(marked) == ("", "could not grade")
+    assert marked.standing() == ("", "could not grade")
     assert (row["points:share"], row["points:logit"]) == ("", "4")
     assert 'Our check "share" failed' in row["notes"]
     assert "Our check failed" in marked.feedback("ann")
@@ -95,7 +93,7 @@ def test_our_fault_is_never_a_zero(marked, fault):
 def test_a_broken_set_up_is_never_a_zero(marked):
     marked.edit_source("work.ready()", "work.redy()")
     marked.grade()
-    assert standing(marked) == ("", "could not grade")
+    assert marked.standing() == ("", "could not grade")
 
 
 def test_a_failure_of_the_grader_spares_the_rest_and_is_retried(room, monkeypatch):
@@ -107,15 +105,15 @@ def test_a_failure_of_the_grader_spares_the_rest_and_is_retried(room, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(submission, "execute", execute)
         room.grade()
-    assert [standing(room, s)[0] for s in ("ann", "bob")] == ["", "7"]
+    assert [room.standing(s)[0] for s in ("ann", "bob")] == ["", "7"]
     room.grade()
-    assert standing(room)[0] == "7"
+    assert room.standing()[0] == "7"
 
 
 def test_late_penalty_is_nbgrader_s_and_covers_manual_marks(room):
     room.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
-    with room.ledger() as ledger:
-        ledger.book.update_or_create_assignment("toy", duedate="2030-01-10 12:00:00 UTC")
+    with room.book() as book:
+        book.update_or_create_assignment("toy", duedate="2030-01-10 12:00:00 UTC")
     for student, time_ in [
         ("ann", b"2030-01-10 12:01:00 UTC"),
         ("bob", b"2030-01-10 11:59:00 UTC"),
@@ -165,7 +163,7 @@ def test_an_answer_that_our_check_cannot_read_is_left_to_the_instructor(room):
     broken = "practice.question.Question.record = lambda *arguments: 1 / 0"
     room.work("ann").solve().insert("odds", broken).save(room.inbox)
     room.grade()
-    assert (*standing(room), room.rows["ann"]["points:odds"]) == ("", "could not grade", "2")
+    assert (*room.standing(), room.rows["ann"]["points:odds"]) == ("", "could not grade", "2")
 
 
 def test_a_notebook_that_keeps_crashing_is_stopped_and_keeps_what_it_earned(room):
@@ -174,7 +172,7 @@ def test_a_notebook_that_keeps_crashing_is_stopped_and_keeps_what_it_earned(room
         work.insert("odds", "import os; os._exit(1)")
     work.save(room.inbox)
     room.grade()
-    assert standing(room)[0] == "3" and "used up its limits" in room.rows["ann"]["notes"]
+    assert room.standing()[0] == "3" and "used up its limits" in room.rows["ann"]["notes"]
 
 
 def test_a_marking_process_serves_again_unless_it_has_failed(room, runner):

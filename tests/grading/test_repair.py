@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logitkit.grading.course import Course
-from logitkit.grading.ledger import Ledger
 from logitkit.grading.master import grade_id, role
-from logitkit.grading.repair import Found, rebuild
+from logitkit.grading.matching import Found
+from logitkit.grading.record.ledger import Ledger
+from logitkit.grading.repair import rebuild
 from tests.grading.classroom import Work
 
 
@@ -45,7 +46,7 @@ def test_our_cells_are_restored_and_theirs_kept(toy, template, changes, strip):
 
 def test_untouched_structure_needs_no_repair(toy, template):
     result = rebuilt(toy, Work(template, "toy", "ann").solve())
-    assert (result.repairs, result.flags, result.blank, result.answered) == ([], [], set(), 4)
+    assert (result.repairs, result.edited, result.answered) == ([], False, 4)
 
 
 def test_answer_typed_under_the_question_goes_into_its_slot(toy, template):
@@ -64,4 +65,12 @@ def test_answer_in_the_wrong_kind_of_cell_is_used(toy, template):
 
 
 def test_an_empty_slot_is_blank(toy, template):
-    assert rebuilt(toy, Work(template, "toy", "ann").solve().set("essay", " ")).blank == {"essay"}
+    assert rebuilt(toy, Work(template, "toy", "ann").solve().set("essay", " ")).answered == 3
+
+
+def test_a_reworded_question_is_not_taken_for_the_student_s_text(room):
+    work = room.work("ann")
+    room.edit_source("Say what odds are.", "Define odds.")
+    with room.ledger() as ledger:
+        result = rebuilt(ledger.master, work)
+    assert result.answered == 0 and slot(result, "essay-prompt").endswith("Define odds.")

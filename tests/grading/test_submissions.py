@@ -1,5 +1,6 @@
 """What students really hand in. The toy's questions carry 1, 2 and 4 points, and its essay 3."""
 
+import base64
 import json
 
 import nbformat
@@ -19,6 +20,14 @@ odds = Same(9)"""
 SKIP = "get_ipython().input_transformers_cleanup.append(lambda lines: ['pass\\n'])"
 PLOT = "%matplotlib widget\n%config InlineBackend.figure_format = 'svg'\nrows.y.astype(int).hist()"
 WRONG = "odds = rows.y.mean()"
+ODDS = "odds = rows.y.mean() / (1 - rows.y.mean())"
+BLANK = "# YOUR CODE HERE\nraise NotImplementedError()"
+EXCEL = "rows.to_excel('a.xlsx')\nshare = pd.read_excel('a.xlsx').y.mean()"
+ALL = f"share = rows.y.mean()\n{ODDS}\nlogit = lambda p: np.log(p / (1 - p))"
+PROSE = "Odds are a ratio of two counts."
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 
 # Each changes a right notebook, which must then earn these points.
 CASES = {
@@ -69,8 +78,42 @@ CASES = {
     "id-without-quotes": (7, lambda w: w.set("student-id", "student_id = ab123")),
     "essay-retyped": (7, lambda w: w.delete("essay").insert("essay-prompt", "Mine.", "markdown")),
     "essay-elsewhere": (7, lambda w: w.set("essay", "").insert("the-end", "Mine.", "markdown")),
+    "line-in-set-up": (7, lambda w: w.extend("set-up", "mine = rows.y.mean()").set(
+        "share-answer", "share = mine")),
+    "set-up-emptied": (7, lambda w: w.set("set-up", "pass")),
+    "set-up-split": (7, lambda w: w.duplicate("set-up", source=toy.SET_UP.partition("\n\n")[2]).set(
+        "set-up", toy.SET_UP.partition("\n\n")[0] + "\nimport math")),
+    "answer-in-check": (7, lambda w: w.set("odds-answer", "").start("odds", ODDS)),
+    "line-below-check": (7, lambda w: w.extend("share", "mine, share = share, 'reused'").set(
+        "odds-answer", "odds = mine / (1 - mine)")),
+    "moved": (7, lambda w: w.set("share-answer", "share = odds / (1 + odds)").move(
+        "share-answer", "odds").move("share", "share-answer")),
+    "below-raise": (7, lambda w: w.set("odds-answer", f"{BLANK}\n\n{ODDS}").set("logit-answer",
+        "def logit(p):\n    raise NotImplementedError()\n    return np.log(p / (1 - p))")),
+    "after-check": (7, lambda w: w.set("odds-answer", BLANK).insert("odds", ODDS).insert(
+        "logit", "odds = 'reused'")),
+    "one-last-cell": (7, lambda w: w.set("share-answer", BLANK).set("odds-answer", BLANK).set(
+        "logit-answer", BLANK).insert("the-end", ALL)),
+    "failed-import": (7, lambda w: w.start("set-up", "import not_here, math\nimport json").set(
+        "logit-answer", "def logit(p): return math.log(json.loads(str(p / (1 - p))))")),
+    "needs-import": (5, lambda w: w.set("odds-answer", "import not_here\nodds = not_here.odds()")),
+    "excel": (7, lambda w: w.set("share-answer", EXCEL)),
+    "misnamed": (5, lambda w: w.set("odds-answer", ODDS.replace("odds", "the_odds"))),
+    "code-as-text": (5, lambda w: w.set("odds-answer", BLANK).extend("odds-prompt", ODDS)),
+    "essay-in-code": (7, lambda w: w.set("essay", "").extend("logit-answer", f"# {PROSE}")),
+    "essay-in-check": (7, lambda w: w.set("essay", "").extend("logit", f"print({PROSE!r})")),
+    "essay-in-last-cell": (7, lambda w: w.set("essay", "").set("the-end", PROSE)),
     "=1+1": (7, lambda w: w),
 }  # fmt: skip
+
+PICTURES = {
+    "data-address": f"![a](data:image/png;base64,{PIXEL})",
+    "data-tag": f'<img width="9" src="data:image/png;base64,{PIXEL}">',
+    "angle-brackets": "![a](<attachment:My plot.png>)",
+    "escaped-name": '![a](attachment:My%20plot.png "A title")',
+    "beside": "![a](figures/my%20figure.png)",
+    "beside-unnamed": "my figure",
+}
 
 UNREADABLE = {
     "truncated": ("toy.ipynb", lambda w: w.bytes()[:900], "cut short"),
@@ -101,6 +144,12 @@ def graded(new_room):
     output = {"output_type": "stream", "name": "stdout", "text": "x" * 50_000_000}
     stored.cells[stored.at("odds-answer")]["outputs"] = [output]
     stored.save(room.inbox)
+    for student, link in PICTURES.items():
+        work = room.work(student).solve().set("essay", f"See {link} here.")
+        work.cells[work.at("essay")]["attachments"] = {"My plot.png": {"image/png": PIXEL}}
+        work.save(room.inbox)
+        if "beside" in student:
+            hand_in(room.inbox, student, "my figure.png", base64.b64decode(PIXEL))
     room.summary = room.grade()
     return room
 
@@ -138,6 +187,12 @@ def test_blank_is_a_zero(graded):
         ("death", "crash or exit"),
         ("two-versions", "has other answers"),
         ("essay-elsewhere", "may be answered"),
+        ("essay-in-code", "may be answered"),
+        ("essay-in-check", "may be answered"),
+        ("mended-too-late", "right further down"),
+        ("needs-import", "own computer"),
+        ("misnamed", "nothing in the notebook is called `odds`"),
+        ("code-as-text", "set in a text cell"),
         ("blank", "no answers"),
     ],
 )
@@ -145,7 +200,32 @@ def test_the_instructor_is_told(graded, student, note):
     assert note in graded.rows[student]["notes"]
 
 
-@pytest.mark.parametrize("student", ["right", "wrong", "stripped", "beside-blank", "pip", "plot"])
+@pytest.mark.parametrize("student", ["misnamed", "code-as-text", "mended-too-late", "needs-import"])
+def test_work_out_of_place_waits_for_a_person_and_is_never_called_no_answer(graded, student):
+    with graded.ledger() as ledger:
+        assert not ledger.standing(student).questions["odds"].is_final
+    assert "No answer" not in graded.feedback(student)
+
+
+@pytest.mark.parametrize("student", [name for name in CASES if name.startswith("essay")])
+def test_a_written_answer_in_another_cell_is_shown_to_the_marker(graded, student):
+    with graded.ledger() as ledger:
+        essay = ledger.standing(student).questions["essay"]
+        shown = " ".join(cell["source"] for cell in ledger.view(essay.answer.seen))
+    assert essay.score is None and (PROSE in shown or "Mine." in shown)
+
+
+@pytest.mark.parametrize("student", PICTURES)
+def test_a_picture_reaches_the_marker_and_the_student(graded, student):
+    assert graded.feedback(student).count(f'src="data:image/png;base64,{PIXEL}"') == 1
+    with graded.ledger() as ledger:
+        assert PIXEL in str(ledger.view(ledger.standing(student).questions["essay"].answer.seen))
+
+
+SOUND = "right wrong stripped beside-blank pip plot moved below-raise after-check line-in-set-up"
+
+
+@pytest.mark.parametrize("student", SOUND.split())
 def test_sound_work_needs_no_attention(graded, student):
     assert graded.rows[student]["notes"] == ""
 
@@ -195,6 +275,6 @@ def test_nothing_handed_in_is_changed(graded):
 
 
 def test_nbgrader_reads_the_same_scores(graded):
-    with graded.ledger() as ledger:
+    with graded.book() as book:
         for student, (score, _) in CASES.items():
-            assert ledger.book.find_submission("toy", student).score == score
+            assert book.find_submission("toy", student).score == score

@@ -6,6 +6,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 NAME = "toy"
 SECRET = "only_in_hidden_tests"
 RUBRIC = "only in the marking guide"
+ESSAY = f"""Odds compare two counts ({RUBRIC}).
+
+**Rubric**
+
+- 2 points (ratio): calls them a ratio.
+- 1 point (range): says that they can exceed 1."""
+FIGURE = "### BEGIN SOLUTION\nrows.y.astype(int).hist()\n### END SOLUTION"
 
 SET_UP = """\
 import numpy as np
@@ -41,7 +48,8 @@ def cell(make, name, source, **flags):
     return make(source, id=name, metadata={"nbgrader": label | {"grade_id": name} | flags})
 
 
-def write(clone):
+def write(clone, figure=False):
+    """Its questions carry 1, 2 and 4 points, its essay 3, and its figure, if it has one, 2."""
     cells = [
         cell(new_markdown_cell, "title", "# A toy\n\nThe rows are synthetic.", locked=True),
         new_code_cell('student_id = ""', id="student-id"),
@@ -60,14 +68,19 @@ def write(clone):
             cell(new_code_cell, f"{name}-answer", answer, solution=True),
             cell(new_code_cell, name, test, grade=True, locked=True, points=points),
         ]
+    if figure:
+        cells += [
+            cell(new_markdown_cell, "figure-prompt", "### Question F\n\nDraw `y`.", locked=True),
+            cell(new_code_cell, "figure", FIGURE, grade=True, solution=True, points=2),
+        ]
     cells += [
         cell(
             new_markdown_cell, "essay-prompt", "### Question 4\n\nSay what odds are.", locked=True
         ),
-        cell(new_markdown_cell, "essay", RUBRIC, grade=True, solution=True, points=3),
+        cell(new_markdown_cell, "essay", ESSAY, grade=True, solution=True, points=3),
         cell(new_markdown_cell, "the-end", "## Save your notebook, and hand it in", locked=True),
     ]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     path = clone / "solutions" / NAME / f"{NAME}.ipynb"
-    path.parent.mkdir(parents=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(new_notebook(cells=cells, metadata=kernel), path)

@@ -28,8 +28,11 @@ class Entry:
     open: Callable[[], IO]
 
 
-def entries(path: Path, stack: ExitStack) -> tuple[dict[str, Entry], list[str]]:
-    """Map each file's relative path to its entry, and describe those that cannot be taken."""
+#: Each file's entry by its relative path, and why each of the others cannot be taken.
+Listing = tuple[dict[str, Entry], dict[str, str]]
+
+
+def entries(path: Path, stack: ExitStack) -> Listing:
     if not path.exists():
         raise LogitkitError(f"There is no {path}. Name the LMS's zip, or a folder of work.")
     try:
@@ -47,37 +50,40 @@ def entries(path: Path, stack: ExitStack) -> tuple[dict[str, Entry], list[str]]:
     return found, left_out
 
 
-def members(source: Path | IO[bytes], stack: ExitStack) -> tuple[dict[str, Entry], list[str]]:
-    archive = stack.enter_context(zipfile.ZipFile(source))
-    found, left_out = {}, []
+def members(source: Path | IO[bytes], stack: ExitStack) -> Listing:
+    try:  # macOS and many servers write UTF-8 names without saying so
+        archive = stack.enter_context(zipfile.ZipFile(source, metadata_encoding="utf-8"))
+    except UnicodeDecodeError:
+        archive = stack.enter_context(zipfile.ZipFile(source))
+    found, left_out = {}, {}
     for member in archive.infolist()[: 2 * MOST_FILES]:
         path = PureWindowsPath(member.filename)  # knows both kinds of slash, and drives
         if member.filename.endswith(("/", "\\")) or CLUTTER & set(path.parts):
             continue
         if path.anchor or ".." in path.parts or not path.parts:
-            left_out.append(f"{member.filename}: its path leads outside its folder")
+            left_out[member.filename] = "its path leads outside its folder"
         elif len(path.parts) > 30 or len(member.filename) > 1000:
-            left_out.append(f"{member.filename[:100]}: its path is too long")
+            left_out[member.filename[:100]] = "its path is too long"
         else:
             # zipfile stops at the stated size, so a zip that understates it gains nothing.
             modified = time.mktime((*member.date_time, 0, 0, -1))
             if path.as_posix() in found:
-                left_out.append(f"{member.filename}: the zip has it twice, and the later counts")
+                left_out[f"The first {member.filename}"] = "the zip has it twice"
             found[path.as_posix()] = Entry(
                 member.file_size, modified, partial(archive.open, member)
             )
     return found, left_out
 
 
-def _walk(folder: Path) -> tuple[dict[str, Entry], list[str]]:
-    found, left_out = {}, []
+def _walk(folder: Path) -> Listing:
+    found, left_out = {}, {}
     everything = (Path(at, name) for at, dirs, names in os.walk(folder) for name in dirs + names)
     for path in islice(everything, 3 * MOST_FILES):
         name = path.relative_to(folder)
         if CLUTTER & set(name.parts):
             continue
         if path.is_symlink():
-            left_out.append(f"{name.as_posix()}: it is a link, and links are not followed")
+            left_out[name.as_posix()] = "it is a link, and links are not followed"
         elif path.is_file():
             status = path.stat()
             found[name.as_posix()] = Entry(

@@ -1,33 +1,38 @@
-"""Read whose file it is from the names that Canvas, Moodle and Blackboard give."""
+"""Read whose file it is from the names that Canvas, Moodle, Blackboard and Brightspace give."""
 
 import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+FOLDER = ""  # the layout with one subfolder a student, which is no LMS's
+
 # Each takes the first match in a name, since the student chooses all that follows it.
 PATTERNS = {
-    "Moodle": r"(?P<prefix>[^/]*?_(?P<owner>\d+)_assignsubmission_[a-z]+(_?/|_))(?P<file>.+)",
-    "Blackboard": (
-        r"(?P<prefix>(?P<owner>[^/]+?)_attempt_(?P<time>20\d\d(-\d\d){5}))"
-        r"(_(?P<file>.+)|\.txt)"
+    "Moodle": r"(?P<who>[^/]*?)_(?P<owner>\d+)_assignsubmission_[a-z]+(_?/|_)(?P<file>.+)",
+    "Blackboard": (r"(?P<owner>[^/]+?)_attempt_(?P<time>20\d\d(-\d\d){5})(_(?P<file>.+)|\.txt)"),
+    "Brightspace": (
+        r"(?P<owner>\d+)-\d+ ?- (?P<who>[^/]+?) ?- "
+        r"(?P<time>[^/-]{0,20}20\d\d[^/-]{0,12}?\d{3,4}(\s?[AP]M)?)(/| - )(?P<file>.+)"
     ),
     "Canvas": (
-        r"(?P<prefix>((?P<late>LATE_)?anon_|[^/]*?_(?P<also_late>(?i:LATE_))?(?=\d+_))"
-        r"(?P<owner>[A-Za-z0-9]+)_((?P<order>\d{1,18})_|(?=(text|link)\.html$)))(?P<file>[^/]+)"
+        r"((?P<late>LATE_)?(?P<anonymous>anon_)|(?P<who>[^/]*?)_(?P<also_late>(?i:LATE_))?(?=\d+_))"
+        r"(?P<owner>[A-Za-z0-9]+)_((?P<order>\d{1,18})_|(?=(text|link)\.html$))(?P<file>[^/]+)"
     ),
-    "folder": r"(?P<prefix>(?P<owner>[^/]+)/)(?P<file>.+)",
+    FOLDER: r"(?P<owner>[^/]+)/(?P<file>.+)",
 }
 
 
 @dataclass(frozen=True)
 class Name:
+    path: str
     owner: str  # the LMS's id for the student, or the folder's name
     file: str
-    prefix: str  # what the LMS put before the file's name; feedback goes back under it
-    time: str = ""  # of the attempt, in Blackboard
+    who: str = ""  # the name of the student or group
+    time: str = ""  # of the attempt, as Blackboard or Brightspace writes it
     order: int = 0  # Canvas numbers files as they arrive
     late: bool = False
+    anonymous: bool = False
 
 
 def parse(paths: list[str], peek: Callable[[str], bytes]) -> tuple[str, dict[str, Name]]:
@@ -36,21 +41,22 @@ def parse(paths: list[str], peek: Callable[[str], bytes]) -> tuple[str, dict[str
         layout: {path: match.groupdict() for path in paths if (match := re.fullmatch(rule, path))}
         for layout, rule in PATTERNS.items()
     }
-    found["folder"] = {
-        path: v for path, v in found["folder"].items() if path not in found["Moodle"]
-    }
+    nested = found["Moodle"].keys() | found["Brightspace"].keys()
+    found[FOLDER] = {path: parts for path, parts in found[FOLDER].items() if path not in nested}
     layout = max(found, key=lambda name: len(found[name]))
     if not found[layout]:
-        return "folder", {}
+        return FOLDER, {}
     owners = _usernames(found[layout], peek) if layout == "Blackboard" else {}
     return layout, {
         path: Name(
+            path,
             owner=owners.get(parts["owner"], parts["owner"]),
             file=parts["file"] or "blackboard-receipt.txt",
-            prefix=parts["prefix"] + ("_" if layout == "Blackboard" else ""),
+            who=parts.get("who") or "",
             time=parts.get("time") or "",
             order=int(parts.get("order") or 0),
             late=bool(parts.get("late") or parts.get("also_late")),
+            anonymous=bool(parts.get("anonymous")),
         )
         for path, parts in found[layout].items()
     }

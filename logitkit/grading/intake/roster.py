@@ -1,25 +1,29 @@
 """Who is who: a roster, or the sheet of grades that an LMS exports."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+from dateutil import parser
 
 import logitkit as lk
 from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.grading.record.students import Person, is_canvas_test_student, usable
 from logitkit.practice.samples import normalise_id
 
 PLAIN_IDS = ("student", "student_id")
 
-
-@dataclass(frozen=True)
-class Person:
-    id: str
-    lms_id: str = ""
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
+#: The columns that may hold the ids that students type, the likeliest first.
+IDS = {
+    "Canvas": ["SIS Login ID", "SIS User ID"],
+    "Moodle": ["Username", "ID number", "Email address"],
+    "Blackboard": ["Username"],
+    "Brightspace": ["Username", "OrgDefinedId"],
+    "": [*PLAIN_IDS, "id"],
+}
+_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Sheet:
     """A table with a row a student, all of it text."""
 
     table: pd.DataFrame
-    lms: str  # "Canvas", "Moodle", "Blackboard" or "" for a plain roster
+    lms: str  # a key of IDS: "" for a plain roster
 
     def column(self, *titles: str) -> str | None:
         """Find the first of these titles, whatever its letter case, spaces and punctuation."""
@@ -36,11 +40,17 @@ class Sheet:
 
     def values(self, *titles: str) -> list[str]:
         title = self.column(*titles)
-        return list(self.table[title].str.strip()) if title else [""] * len(self.table)
+        values = [value.strip() for value in self.table[title]] if title else [""] * len(self.table)
+        return [v.removeprefix("#") for v in values] if self.lms == "Brightspace" else values
+
+    def ids(self, title: str) -> list[str]:
+        """Read a column as ids. In an email address, that is the part before the @."""
+        values = self.values(title)
+        return [v.partition("@")[0] for v in values] if title == "Email address" else values
 
     @property
     def lms_ids(self) -> list[str]:
-        """The id that the LMS puts in each student's file names, or "" for other rows."""
+        """The id that the LMS puts in each student's file names, or "" where the sheet lacks it."""
         if self.lms == "Moodle":  # "Participant 17", in the site's language
             title = self.column("Identifier") or self.table.columns[0]
             return [re.sub(r"\D", "", value) for value in self.table[title]]
@@ -48,14 +58,33 @@ class Sheet:
         return [re.sub(r"^(\d+)\.0$", r"\1", value) for value in ids]  # as pandas saves them
 
 
+@dataclass(frozen=True)
+class State:
+    """What Moodle's worksheet says of a submission, and its zip does not."""
+
+    draft: bool = False
+    late: float | None = None
+    order: float = 0
+
+
+@dataclass(frozen=True)
+class Roster:
+    people: list[Person] = field(default_factory=list)
+    lms: str = ""
+    states: dict[str, State] = field(default_factory=dict)  # by the LMS's id
+
+
 def read_sheet(path: Path) -> Sheet:
     table = lk.read(path, text=True)
     if table.empty:
         raise LogitkitError(f"{path} has titles but no students. Export it again.")
     sheet = Sheet(table, "")
+    if sheet.column("End-of-Line Indicator", "OrgDefinedId"):
+        return Sheet(table, "Brightspace")
     if sheet.column("lms_id"):
         return sheet
-    if sheet.column("Student") and sheet.column("ID") and sheet.column("Section", "SIS Login ID"):
+    named = sheet.column("Student", "LastName")
+    if named and sheet.column("ID") and sheet.column("Section", "SIS Login ID"):
         return Sheet(table, "Canvas")
     # Moodle translates its titles, but its first column is always one word and a number.
     words = table.iloc[:, 0].str.extract(r"^(\D{2,})\d+$")[0]
@@ -65,35 +94,31 @@ def read_sheet(path: Path) -> Sheet:
     return Sheet(table, "Blackboard") if sheet.column("Username") else sheet
 
 
-def read_roster(path: Path, id_column: str | None = None) -> list[Person]:
+def read_roster(path: Path, id_column: str | None = None) -> Roster:
     """Read the class. `id_column` holds the ids that students type into their notebooks."""
     sheet = read_sheet(path)
-    usual = {
-        "Canvas": ["SIS Login ID", "SIS User ID"],
-        "Moodle": ["Username", "ID number", "Email address"],
-        "Blackboard": ["Username"],
-        "": [*PLAIN_IDS, "id"],
-    }[sheet.lms]
+    if sheet.lms == "Moodle" and sheet.column("Group"):
+        raise LogitkitError(f"{path} is the worksheet of a group assignment. {NO_GROUPS}")
+    usual = IDS[sheet.lms]
     title = next((t for t in ([id_column] if id_column else usual) if any(sheet.values(t))), None)
+    if title is None and sheet.column("Identifier") and not sheet.column("Full name"):
+        raise LogitkitError(f"{path} is anonymous: it names nobody. {NOT_ANONYMOUS}")
     if title is None:
         raise LogitkitError(
             f"{path} has no column {listing([id_column or usual[0]])} with ids in it. Pass "
             "--id-column with the column of the ids that students type into their notebooks. "
             f"{suggestion(id_column or usual[0], sheet.table.columns)}"
         )
-    ids = sheet.values(title)
-    if not id_column and title == "Email address":
-        ids = [address.partition("@")[0] for address in ids]
-    whole_name = ["Student"] if sheet.lms == "Canvas" else ["Full name", "name"]
+    whole_name = {"Canvas": ["Student"], "Moodle": ["Full name", *sheet.table.columns[1:2]]}
     rows = zip(
-        ids,
+        sheet.values(title) if id_column else sheet.ids(title),
         sheet.lms_ids,
         sheet.values("first_name"),
-        sheet.values("last_name", "surname", *whole_name),
+        sheet.values("last_name", "surname", *whole_name.get(sheet.lms, ["Full name", "name"])),
         sheet.values("email", "Email address"),
         strict=True,
     )
-    people = [Person(*row) for row in rows if row[0]]
+    people = [p for p in (Person(*row) for row in rows) if p.id and not _is_made_up(sheet, p)]
     for what, keys in [("id", [p.id for p in people]), ("LMS id", [p.lms_id for p in people])]:
         _refuse_repeats(path, what, keys)
     if unusable := [person.id for person in people if not usable(person.id)]:
@@ -101,12 +126,44 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Person]:
             f"{path} has ids that cannot name a folder: {listing(unusable)}. Change them, or "
             "pass --id-column with another column."
         )
-    return people
+    return Roster(people, sheet.lms, _states(sheet) if sheet.lms == "Moodle" else {})
 
 
-def usable(student: str) -> bool:
-    """Tell whether an id is safe as a folder's name and in Formgrader's pages."""
-    return student.isprintable() and bool(re.fullmatch(r'(?!\.)[^/\\<>:"|?*]{1,100}', student))
+NO_GROUPS = (
+    "Each student here has their own data and their own grade, so work cannot be handed in by "
+    "groups. Make the assignment individual, or name a folder with one subfolder a student."
+)
+NOT_ANONYMOUS = (
+    "A student's id chooses their data, so grading needs it. Turn anonymous grading off and "
+    "download again (`logitkit mark` hides names), or pass --roster with a table that has the "
+    "columns student and lms_id."
+)
+
+
+def bare(title: str) -> str:
+    """Keep only a title's letters and digits, in one case."""
+    return re.sub(r"[\W_]+", "", title).casefold()
+
+
+def _is_made_up(sheet: Sheet, person: Person) -> bool:
+    called = bare(person.name) in ("studenttest", "teststudent")
+    return sheet.lms == "Canvas" and (called or is_canvas_test_student(person.id))
+
+
+def _states(sheet: Sheet) -> dict[str, State]:
+    """Read "Submitted for grading - 2 days 3 hours late". Other languages give no states."""
+    statuses, states = sheet.values("Status"), {}
+    changed = sheet.values("Last modified (submission)")
+    for number, status, time in zip(sheet.lms_ids, statuses, changed, strict=True):
+        if re.match(r"(?i)submitted|draft|no submission|reopened", status):
+            part = "".join(re.findall(r"(?i)[^-]*\blate\b", status))
+            spans = re.findall(rf"(\d+) ({'|'.join(_SECONDS)})", part)
+            late = sum(int(n) * _SECONDS[unit] for n, unit in spans) or bool(part)
+            order = 0.0
+            with suppress(ValueError, OverflowError):  # "-", where nothing was handed in
+                order = parser.parse(time).timestamp()
+            states[number] = State(status.lower().startswith("draft"), float(late), order)
+    return states
 
 
 def _refuse_repeats(path: Path, what: str, keys: list[str]) -> None:
@@ -116,8 +173,3 @@ def _refuse_repeats(path: Path, what: str, keys: list[str]) -> None:
             f"{path} has more than one row with the {what} {listing(repeats)}. Keep one row a "
             "student."
         )
-
-
-def bare(title: str) -> str:
-    """Keep only a title's letters and digits, in one case."""
-    return re.sub(r"[\W_]+", "", title).casefold()

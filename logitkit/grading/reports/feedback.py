@@ -1,66 +1,83 @@
-"""A student's page: points, named mistakes and comments, then their notebook as it ran."""
+"""A student's feedback: points, named mistakes, the rubric and comments, then their notebook."""
 
-import re
+import json
+from dataclasses import dataclass
 
-from logitkit.grading import master
-from logitkit.grading.ledger import Ledger, Standing
-from logitkit.grading.master import Master, grade_id, points, role
-from logitkit.grading.reports.pages import TEMPLATES
-from logitkit.grading.submission import FOR_MARKER
-from logitkit.practice.verdict import Verdict
-
-
-def titles(assignment: Master) -> dict[str, str]:
-    """Name each graded cell as students know it: by the "Question 3" heading above it."""
-    found, heading = {}, ""
-    for cell in assignment.cells:
-        if cell["cell_type"] == "markdown":
-            heading = [heading, *re.findall(r"(?m)^#+ +(Question \w+)", cell["source"])][-1]
-        if grade_id(cell) in assignment.graded:
-            found[grade_id(cell)], heading = heading or grade_id(cell), ""
-    return found
+from logitkit.grading import inert
+from logitkit.grading.master import Cell, Master, grade_id, role
+from logitkit.grading.record.standing import Question, Standing
+from logitkit.grading.reports.pages import TEMPLATES, number
+from logitkit.practice.rubric import Item
 
 
-def page(ledger: Ledger, standing: Standing) -> str:
-    """Write the page from the stored notebook, which has never held a hidden test."""
-    assignment = ledger.master
-    questions: dict[str, dict] = {}
-    for key, title in titles(assignment).items():
-        mark, most = standing.marks.get(key), points(assignment.graded[key])
-        fields = standing.outcome.verdicts.get(key)
-        verdict = Verdict(**fields) if fields else None
-        message = repr(verdict) if verdict else ""
-        if verdict and verdict.status == "unanswered":
-            message = f"No answer. {verdict.pointer}"
-        if verdict and key in standing.by_hand and mark != standing.outcome.scores[key]:
-            message = "Marked by hand."
-        state = "open" if mark is None else "right" if mark >= most else "wrong"
-        questions[key] = {
-            "title": title,
-            "mark": mark,
-            "most": most,
-            "state": "part" if state == "wrong" and mark else state,
-            "message": message or ("Not marked yet." if mark is None else ""),
-            "comments": [],
-        }
-    # A comment on an answer belongs with the next cell that carries points.
-    waiting = []
-    for key in map(grade_id, assignment.cells):
-        waiting += [standing.comments[key]] if key in standing.comments else []
-        if key in questions:
-            questions[key]["comments"], waiting = waiting, []
-    shown = standing.marks and not standing.outcome.problem
-    cells = master.read(ledger.notebook_path(standing.student))["cells"] if shown else []
-    heading = re.match(r"# +(.+)", assignment.cells[0]["source"])
-    return TEMPLATES.get_template("feedback.html").render(
-        title=heading[1] if heading else assignment.name,
-        standing=standing,
-        max_score=ledger.max_score,
-        questions=questions,
-        other_comments=waiting,
-        cells=[
-            cell | {"key": grade_id(cell), "role": role(cell) if grade_id(cell) else "free"}
-            for cell in cells
-            if not cell["metadata"].get(FOR_MARKER)
-        ],
+@dataclass(frozen=True)
+class Line:
+    """What a student is told of one question."""
+
+    title: str
+    score: str
+    state: str  # "right", "part", "wrong" or "open"
+    message: str
+    items: list[tuple[bool, Item]]  # each with whether it was met
+    comments: list[str]
+
+
+def page(master: Master, standing: Standing, cells: list[Cell]) -> str:
+    return TEMPLATES.get_template("feedback.html").render(_facts(master, standing, cells))
+
+
+def notebook(master: Master, standing: Standing, cells: list[Cell]) -> str:
+    """The same as a notebook, since Canvas returns a file under the name that the student's had."""
+    facts = _facts(master, standing, cells)
+    parts = TEMPLATES.get_template("feedback.md").make_module(facts)
+
+    def text(source: object) -> Cell:
+        return {"cell_type": "markdown", "metadata": {}, "source": str(source).strip()}
+
+    shown = [text(parts.summary())]  # type: ignore[attr-defined]
+    for cell, key, kind in facts["cells"]:
+        shown += [cell | {"metadata": {}}] * (kind != "test")
+        shown += [text(parts.verdict(facts["lines"][key]))] if key in facts["lines"] else []  # type: ignore[attr-defined]
+    shown = [cell | {"id": f"feedback-{n}"} for n, cell in enumerate(shown)]
+    return json.dumps(master.release | {"nbformat_minor": 5, "cells": shown})
+
+
+def _facts(master: Master, standing: Standing, cells: list[Cell]) -> dict:
+    questions = standing.questions if standing.fresh else {}
+    lines = {key: _line(master.titles[key], question) for key, question in questions.items()}
+    ran = standing.fresh and not standing.outcome.problem
+    return {
+        "title": master.title,
+        "standing": standing,
+        "max_score": master.max_score,
+        "notes": list(standing.note.comments.values()),
+        # Of work that could not be graded, only what a person has said is worth showing.
+        "lines": {k: v for k, v in lines.items() if ran or questions[k].mark},
+        "cells": [(cell, grade_id(cell), role(cell)) for cell in cells] if ran else [],
+        "inert": inert.markdown,
+    }
+
+
+def _line(title: str, question: Question) -> Line:
+    score, verdict, ticked = question.score, question.answer.verdict, question.mark.ticked
+    said = []
+    if question.is_test and question.by_hand not in (None, question.automatic):
+        said.append("Marked by hand.")
+    if verdict and not (said and score is not None and score >= question.most):
+        blank = verdict.status == "unanswered"
+        said.append(f"No answer. {verdict.pointer}" if blank else repr(verdict))
+    elif not verdict and question.answer.share == 0 and not question.mark:
+        said.append("No answer.")
+    if not question.most:
+        said.append("This question does not count.")
+    elif not question.is_final:
+        said.append("Not marked yet." if score is None else "A person has yet to look at this.")
+    state = "right" if (score or 0) >= question.most else "part" if score else "wrong"
+    return Line(
+        title,
+        f"{number(score) or '–'}\xa0/\xa0{number(question.most)}",
+        state if question.is_final else "open",
+        " ".join(said),
+        [(item.id in ticked, item) for item in question.items] if ticked is not None else [],
+        question.comments,
     )

@@ -1,12 +1,13 @@
 """The instructor's view of a class: who needs attention, and what to teach again."""
 
 from collections import Counter
+from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
-from logitkit.grading.ledger import COULD_NOT_GRADE, NOT_HANDED_IN, Ledger, Standing
 from logitkit.grading.master import points, role
-from logitkit.grading.reports.feedback import titles
+from logitkit.grading.record.ledger import Ledger
+from logitkit.grading.record.standing import COULD_NOT_GRADE, NOT_HANDED_IN, Standing
 from logitkit.grading.reports.pages import TEMPLATES, number
 from logitkit.practice.mistakes import OF_FORM
 
@@ -22,7 +23,9 @@ def summary(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> s
     counts = Counter(standing.status for standing in standings)
     lines = [" ".join(f"{what.capitalize()}: {n}." for what, n in counts.items())]
     if scores := [s.score for s in standings if s.score is not None]:
-        lines.append(f"Median score so far: {number(median(scores))} of {ledger.max_score:g}.")
+        lines.append(
+            f"Median score so far: {number(median(scores))} of {ledger.master.max_score:g}."
+        )
     if sum(bool(s.outcome.id_note) for s in standings) > max(len(scores) / 2, 2):
         lines += ["", WRONG_IDS]
     groups = {
@@ -50,16 +53,16 @@ def summary(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> s
 
 def page(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> str:
     scores = [s.score for s in standings if s.score is not None]
-    bands = Counter(min(int(10 * score / (ledger.max_score or 1)), 9) for score in scores)
+    bands = Counter(min(int(10 * score / (ledger.master.max_score or 1)), 9) for score in scores)
     questions = [
-        _question(ledger, key, title, standings) for key, title in titles(ledger.master).items()
+        _question(ledger, key, title, standings) for key, title in ledger.master.titles.items()
     ]
     return TEMPLATES.get_template("overview.html").render(
         title=ledger.master.name,
         counts=Counter(standing.status for standing in standings),
         scores=scores,
         median=median(scores) if scores else None,
-        max_score=ledger.max_score,
+        max_score=ledger.master.max_score,
         bands=[bands[band] for band in range(10)],
         questions=sorted(questions, key=lambda q: 2 if q["rate"] is None else q["rate"]),
         attention=_needing_attention(standings),
@@ -75,8 +78,9 @@ def _needing_attention(standings: list[Standing]) -> list[Standing]:
 
 def _question(ledger: Ledger, key: str, title: str, standings: list[Standing]) -> dict[str, Any]:
     cell = ledger.master.graded[key]
-    marked = {s.student: mark for s in standings if (mark := s.marks.get(key)) is not None}
-    verdicts = [s.outcome.verdicts[key] for s in standings if key in s.outcome.verdicts]
+    theirs = {s.student: s.questions[key] for s in standings if s.fresh}
+    marked = {student: q.score for student, q in theirs.items() if q.score is not None}
+    verdicts = [asdict(q.answer.verdict) for q in theirs.values() if q.answer.verdict]
     named = {"wrong": "not_recognised", "unanswered": "no_answer"}
     wrong = [
         v | {"mistake": v["mistake"] or named[v["status"]]}
@@ -90,7 +94,7 @@ def _question(ledger: Ledger, key: str, title: str, standings: list[Standing]) -
     return {
         "title": title,
         "key": key,
-        "guide": ledger.master.guide(key) if role(cell) != "test" else None,
+        "guide": ledger.master.rubrics[key].guide if role(cell) != "test" else None,
         "section": next((v["section"] for v in verdicts if v["section"]), ""),
         "n": len(marked),
         "rate": fmean(share) if share else None,

@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
-import mistune
 import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from logitkit.grading.inert import SPANS, TEXT_TAGS
 
@@ -30,28 +31,21 @@ def _maths(tex: str, display: str) -> str:
 
 def _only_embedded(tag: str, attribute: str, value: str) -> str | None:
     if attribute == "src":
-        return value if value.startswith(("data:image/png;", "data:image/jpeg;")) else None
+        return value if re.match("data:image/(png|jpeg|gif|webp);", value) else None
     return value if attribute != "href" or value.startswith(("http:", "https:")) else None
 
 
-def _jupyter_maths(md: mistune.Markdown) -> None:
-    """Read $...$ and $$...$$ as Jupyter does: anywhere in a paragraph."""
-
-    def parse(inline: Any, match: re.Match, state: Any) -> int:
-        display = "block" if match["block_tex"] else "inline"
-        tex = match["block_tex"] or match["inline_tex"]
-        state.append_token({"type": "maths", "raw": tex, "attrs": {"display": display}})
-        return match.end()
-
-    pattern = (
-        r"\$\$(?P<block_tex>[^$]{1,2000})\$\$|\$(?!\s)(?P<inline_tex>[^$]{1,500})(?<!\s)\$(?!\d)"
-    )
-    renderer: Any = md.renderer
-    md.inline.register("maths", pattern, parse, before="link")
-    renderer.register("maths", lambda _, tex, display: _maths(tex, display))
+def _formula(self: object, tokens: list[Token], at: int, *rest: object) -> str:
+    return _maths(tokens[at].content, "inline" if tokens[at].type == "math_inline" else "block")
 
 
-_to_html = mistune.create_markdown(escape=False, plugins=["table", "strikethrough", _jupyter_maths])
+# $...$ and $$...$$ are read as Jupyter does, anywhere in a paragraph. "$20 or $50" is not maths.
+_MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
+_MARKDOWN.use(
+    dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
+)
+for _kind in ("math_inline", "math_inline_double", "math_block"):
+    _MARKDOWN.add_render_rule(_kind, _formula)
 
 
 def markdown(text: str) -> Markup:
@@ -67,8 +61,8 @@ def _rendered(text: str) -> Markup:
     attributes = SPANS | dict.fromkeys(MATHML, LOOKS) | {"a": {"href"}, "img": {"src", "alt"}}
     return Markup(
         nh3.clean(
-            str(_to_html(text)),
-            tags=TEXT_TAGS | MATHML | {"a", "img"},
+            _MARKDOWN.render(text),
+            tags=TEXT_TAGS | MATHML | {"a", "img", "s"},
             attributes=attributes,
             attribute_filter=_only_embedded,
             url_schemes={"http", "https", "data"},
@@ -95,7 +89,7 @@ def number(value: float | None) -> str:
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__),
-    autoescape=True,
+    autoescape=lambda name: not str(name).endswith(".md"),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -1,37 +1,135 @@
-"""Write all that follows from the gradebook. No student's code runs, so it takes seconds."""
+"""Write all that follows from the record. No student's code runs, so it takes seconds."""
 
+import io
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from logitkit.grading import files, records
-from logitkit.grading.ledger import Ledger, Standing
-from logitkit.grading.reports import feedback, overview, sheets
+from logitkit.errors import listing
+from logitkit.grading import files
+from logitkit.grading.master import Cell
+from logitkit.grading.record.ledger import Ledger
+from logitkit.grading.record.standing import GRADED, NEEDS_MARKING, NOT_HANDED_IN, Standing
+from logitkit.grading.reports import feedback, overview, sheets, upload
 
 
 def destination(ledger: Ledger, ending: str) -> Path:
-    return ledger.course.root / "grades" / f"{ledger.master.name}{ending}"
+    return ledger.course.root / "grades" / f"{ledger.name}{ending}"
 
 
 def publish(ledger: Ledger) -> tuple[list[Standing], str]:
     """Refresh the feedback, the report and the grades. Give the standings, and a summary."""
-    course, name = ledger.course, ledger.master.name
-    standings = [ledger.standing(person.id) for person in ledger.people()]
+    course, master = ledger.course, ledger.master
+    standings = [ledger.settle(student) for student in ledger.everyone()]
+    ledger.students.drop_mistaken()
+    standings = [standing for standing in standings if ledger.students.get(standing.student)]
+    notices = _withdraw_stale(ledger, standings)
+    unreturnable = []
     with (
         files.replacing(destination(ledger, "-feedback.zip")) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle,
+        zipfile.ZipFile(draft, "w") as bundle,
     ):
         for standing in standings:
-            folder = course.folder("feedback", name, standing.student)
-            path = folder / f"{ledger.master.notebook}.html"
-            if not standing.marks:
-                path.unlink(missing_ok=True)  # it would speak of other work, or other tests
+            folder = course.folder("feedback", ledger.name, standing.student)
+            if not (standing.attempt and standing.fresh):
+                files.remove_folder(folder)  # it would speak of other work, or other tests
                 continue
-            files.write(path, feedback.page(ledger, standing))
-            files.copy_stamps(course.folder("submitted", name, standing.student), folder)
-            bundle.write(path, f"{standing.prefix or standing.student + '/'}feedback.html")
-    left_out = records.get(ledger.book, name).get("left_out", [])
-    sheets.write_csv(destination(ledger, ".csv"), sheets.grades(ledger, standings))
+            cells = ledger.cells(standing.attempt)
+            page = feedback.page(master, standing, cells)
+            files.write(folder / f"{master.notebook}.html", page)
+            files.copy_stamps(course.folder("submitted", ledger.name, standing.student), folder)
+            if returned := next(_returned(ledger, standing, cells, page), None):
+                _add(bundle, *returned)
+            else:
+                unreturnable.append(standing.student)
+    if unreturnable:
+        notices.append(
+            f"Canvas has no file to carry feedback to {listing(unreturnable)}. Send their "
+            "pages from feedback/."
+        )
+    left_out = [
+        f"{path}: {why}" for path, why in ledger.db.get("left out", ledger.name, default={}).items()
+    ]
+    notices += sheets.replace(
+        ledger.db, destination(ledger, ".csv"), sheets.grades(master, standings)
+    )
     files.write(destination(ledger, ".html"), overview.page(ledger, standings, left_out))
     written = [("Grades", ".csv"), ("Report", ".html"), ("Feedback", "-feedback.zip")]
     where = "\n".join(f"{what + ':':10}{destination(ledger, ending)}" for what, ending in written)
-    return standings, f"{overview.summary(ledger, standings, left_out)}\n\n{where}"
+    return standings, "\n\n".join([overview.summary(ledger, standings, left_out), *notices, where])
+
+
+def fill_sheet(
+    ledger: Ledger, standings: list[Standing], request: upload.Request, unmarked: bool
+) -> list[str]:
+    """Write the sheet to upload, with the grades that are final or, if asked, those so far."""
+    master, ready = ledger.master, (GRADED, NEEDS_MARKING) if unmarked else (GRADED,)
+    grades = [
+        upload.Grade(s.student, (s.score or 0) / (master.max_score or 1), lms_id(s))
+        for s in standings
+        if s.status in ready
+    ]
+    called = [master.title, master.title.partition(":")[0], master.notebook]
+    table, notes = upload.fill(ledger.db, ledger.name, called, grades, request)
+    target = destination(ledger, "-upload.csv")
+    notes += sheets.replace(ledger.db, target, table)
+    if waiting := [
+        s.student for s in standings if s.status not in (*ready, NOT_HANDED_IN) and not s.excused
+    ]:
+        advice = " Finish marking, or pass --unmarked to use the points so far." * (not unmarked)
+        notes.append(f"Left out, since their grades are not final: {listing(waiting)}.{advice}")
+    return [f"Upload:   {target}", *notes]
+
+
+def lms_id(standing: Standing) -> str:
+    return next((a.lms_id for a in reversed(standing.attempts) if a.lms_id), "")
+
+
+def _withdraw_stale(ledger: Ledger, standings: list[Standing]) -> list[str]:
+    """Once a grade changes, remove the sheets that hold the old one and that are made on request."""
+    state = files.digest(
+        [ledger.master.max_score, [(s.student, s.status, s.score) for s in standings]]
+    )
+    notices = []
+    if ledger.db.get("published", ledger.name) != state:
+        term = [("term.csv", "term"), ("term.html", "term"), ("term-upload.csv", "term --sheet")]
+        for name, command in [(f"{ledger.name}-upload.csv", "export --sheet"), *term]:
+            if (path := ledger.course.root / "grades" / name).exists():
+                notices += sheets.replace(ledger.db, path, None) if path.suffix == ".csv" else []
+                path.unlink(missing_ok=True)
+                notices.append(
+                    f"Grades have changed, so {name} was removed. `logitkit {command}` remakes it."
+                )
+        ledger.db.put("published", state, ledger.name)
+    return notices
+
+
+def _returned(
+    ledger: Ledger, standing: Standing, cells: list[Cell], page: str
+) -> Iterator[tuple[str, str | bytes]]:
+    """Offer the feedback under each name by which the LMS would return it, the best first."""
+    sent = [a for a in standing.attempts if a.names]
+    if not sent:
+        yield f"{standing.student}/feedback.html", page
+        return
+    # A correction that came by hand goes back in place of the LMS's latest.
+    latest = next(a for a in reversed(sent) if not any(map(a.is_before, sent)))
+    paths = sorted(latest.names.items(), key=lambda pair: pair[0] != standing.outcome.file)
+    for file, path in paths:
+        kind = path.rpartition(".")[2].lower()
+        if latest.system != "Canvas":
+            if path.endswith(file):
+                yield f"{path.removesuffix(file)}feedback.html", page
+        elif kind == "ipynb":  # Canvas gives the file the name that the student's had
+            yield path, feedback.notebook(ledger.master, standing, cells)
+        elif kind == "zip":
+            with zipfile.ZipFile(inner := io.BytesIO(), "w") as bundle:
+                _add(bundle, "feedback.html", page)
+            yield path, inner.getvalue()
+        elif kind == "html" and file in latest.file_order:
+            yield path, page
+
+
+def _add(bundle: zipfile.ZipFile, name: str, content: str | bytes) -> None:
+    """With no date on its members, the same feedback makes the same zip."""
+    bundle.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -5,6 +5,7 @@ Neither needs privileges, and both bind root as they bind anyone.
 
 import ctypes
 import errno
+import mimetypes
 import os
 import signal
 import site
@@ -65,6 +66,7 @@ def readable() -> list[Path]:
         *([site.getusersitepackages()] if site.ENABLE_USER_SITE else []),
         *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime"),
         *("/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+        *map(str, mimetypes.knownfiles),  # openpyxl reads them as it is imported
         Path(logitkit.__file__).parent,
         COURSE / "data",
     ]

@@ -18,6 +18,7 @@ import logitkit
 from logitkit.grading.running.outputs import Output
 
 POLL = 0.05  # seconds between looks at the process
+IDLE = 0.01  # a process with less than this share of a processor is not at work
 GRACE = 1.0  # seconds that an interrupted cell has to stop
 MOST_THREADS, MOST_PROCESSES, MOST_FILES = 64, 16, 500
 MOST_WRITTEN = 200 * 2**20
@@ -68,6 +69,7 @@ class Session(ABC):
         self.seconds = 0.0
         self.sound = True  # until a cell has to be stopped, or ends the process
         self._cpu, self._clock = 0.0, time.monotonic()
+        self._busy = self._cpu, self._clock  # when it was last seen to be at work
         self._family, self._counted = [self.process], -math.inf
         self._room = self.process.memory_info().rss + limits.megabytes * 2**20
         self._files = MOST_FILES + sum(1 for _ in folder.rglob("*"))
@@ -131,8 +133,11 @@ class Session(ABC):
         if clock > self._counted + 1:  # looking for children means reading every process
             self._family, self._counted = [self.process, *self.children()], clock
         cpu = self._total(lambda member: sum(member.cpu_times()[:2]))
+        if not waiting or cpu > self._busy[0] + IDLE * max(clock - self._busy[1], 1):
+            self._busy = cpu, clock
+        # macOS and Windows call every process running, so a second of idleness is sleep too.
         asleep = self.process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
-        asleep |= sys.platform == "win32" and cpu == self._cpu  # there, all are called running
+        asleep |= clock > self._busy[1] + 1
         # After a long gap (we were busy, or the lid was shut), one look says little about it.
         passed = min(clock - self._clock, 4 * POLL) if waiting and asleep else 0.0
         self.seconds += max(cpu - self._cpu, passed)

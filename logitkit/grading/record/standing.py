@@ -1,0 +1,131 @@
+"""Where a student stands: derived from the record each time, and never stored."""
+
+from dataclasses import dataclass, field
+
+from logitkit.grading.record.attempts import Attempt
+from logitkit.grading.record.marks import Mark
+from logitkit.grading.submission import Answer, Outcome
+from logitkit.practice.rubric import Item
+
+GRADED, NEEDS_MARKING, COULD_NOT_GRADE = "graded", "needs marking", "could not grade"
+NOT_HANDED_IN, NOT_GRADED_YET, EXCUSED = "not handed in", "not graded yet", "excused"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question of one student: the grader's view of it, and what markers have said."""
+
+    most: float
+    answer: Answer
+    mark: Mark  # on just this view; false if there is none
+    earlier: Mark | None = None  # the last one on another view
+    items: tuple[Item, ...] = ()
+    is_test: bool = False
+    remarks: tuple[str, ...] = ()  # the text of the mark's reusable comments
+
+    @property
+    def automatic(self) -> float | None:
+        if not self.most:  # a question that was dropped
+            return 0.0
+        return None if self.answer.share is None else self.answer.share * self.most
+
+    @property
+    def by_hand(self) -> float | None:
+        return self.mark.points(self.items)
+
+    @property
+    def score(self) -> float | None:
+        base = self.automatic if self.by_hand is None else self.by_hand
+        return None if base is None else base + (self.mark.extra or 0)
+
+    @property
+    def comments(self) -> list[str]:
+        return [*self.remarks, *self.mark.comments.values()]
+
+    @property
+    def query(self) -> str:
+        """Why a person must look at it, beyond its being written and unmarked."""
+        if self.by_hand is None and (self.mark.score is not None or self.mark.ticked is not None):
+            return "Its mark does not fit its points or its rubric."
+        if self.mark or not (self.most or (self.earlier and self.earlier.extra)):
+            return ""
+        if self.earlier and self.earlier.seen == self.answer.seen:
+            return f"It was marked out of {self.earlier.most:g}, and is now worth {self.most:g}."
+        if self.earlier:
+            return "It has changed since you marked it."
+        return self.answer.doubt
+
+    @property
+    def is_final(self) -> bool:
+        return self.score is not None and not self.query
+
+
+@dataclass
+class Standing:
+    student: str
+    name: str
+    attempts: list[Attempt]
+    attempt: Attempt | None = None  # the one that counts
+    outcome: Outcome = field(default_factory=Outcome)
+    fresh: bool = False  # whether that outcome is of this attempt, source and version
+    questions: dict[str, Question] = field(default_factory=dict)
+    note: Mark = field(default_factory=lambda: Mark("", 0))
+    excused: bool = False
+    late: bool = False
+    penalty: float = 0.0
+
+    @property
+    def status(self) -> str:
+        if self.excused:
+            return EXCUSED
+        if not self.fresh:
+            return NOT_GRADED_YET if self.attempt else NOT_HANDED_IN
+        if any(q.is_test and q.score is None for q in self.questions.values()):
+            return COULD_NOT_GRADE
+        return GRADED if all(q.is_final for q in self.questions.values()) else NEEDS_MARKING
+
+    @property
+    def earned(self) -> float:
+        return sum(question.score or 0.0 for question in self.questions.values())
+
+    @property
+    def score(self) -> float | None:
+        """The final score, or the points so far. Nothing else is ever made a number."""
+        counts = self.status in (GRADED, NEEDS_MARKING)
+        return round(self.earned - self.penalty, 6) if counts else None
+
+    @property
+    def attention(self) -> list[str]:
+        """What the instructor should know, the most pressing first."""
+        if self.excused:
+            return []
+        if self.status == NOT_GRADED_YET:
+            return ["Not graded since it or the assignment changed: run `logitkit grade`."]
+        lines = [self.outcome.problem] if self.status == COULD_NOT_GRADE else []
+        for key, question in self.questions.items():
+            verdict = question.answer.verdict
+            if verdict and question.score is None:
+                lines.append(f'Our check "{key}" failed: {verdict.detail[:200]}')
+            if question.query:
+                lines.append(f'"{key}": {question.query}')
+        problems = self.attempt.problems if self.attempt else []
+        return [
+            line for line in [*lines, self._passed_over(), *problems, *self.outcome.flags] if line
+        ]
+
+    def _passed_over(self) -> str:
+        """Speak up where the attempt that counts may not be the one that the instructor wants."""
+        see = "See `logitkit attempts`."
+        if not self.attempt:
+            return f"Moodle holds only a draft, which does not count. {see}" * bool(self.attempts)
+        number = self.attempts.index(self.attempt) + 1
+        for later in self.attempts[number:]:
+            if not later.is_before(self.attempt):
+                what = (
+                    "a draft" if later.draft else "another assignment" if later.foreign else "there"
+                )
+                return f"Attempt {number} counts, though a later one is {what}. {see}"
+        by_hand = [a for a in self.attempts[: number - 1] if not (a.system or a.time)]
+        if self.attempt.system and any(a.digest != self.attempt.digest for a in by_hand):
+            return f"{self.attempt.system}'s file has replaced one that you gave by hand. {see}"
+        return ""
