@@ -13,9 +13,7 @@ from logitkit.paths import COURSE
 pwd = pytest.importorskip("pwd")
 
 
-def test_the_sender_is_checked_whatever_becomes_of_nbgrader_s_own_steps(
-    room, monkeypatch, tmp_path
-):
+def test_the_sender_is_checked_without_nbgrader_s_own_steps(room, monkeypatch, tmp_path):
     for name in ("_path_to_record", "_sort_by_timestamp", "init_src", "copy_files"):
         monkeypatch.delattr(ExchangeCollect, name)
     monkeypatch.setattr(Path, "home", lambda: tmp_path)

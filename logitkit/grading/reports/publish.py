@@ -86,7 +86,7 @@ def lms_id(standing: Standing) -> str:
 
 
 def _withdraw_stale(ledger: Ledger, standings: list[Standing]) -> list[str]:
-    """Once a grade changes, remove the sheets that hold the old one and that are made on request."""
+    """Once a grade changes, remove the sheets made on request, which hold the old one."""
     state = files.digest(
         [ledger.master.max_score, [(s.student, s.status, s.score) for s in standings]]
     )
