@@ -123,10 +123,17 @@ class _Body:
                 "remove it."
             ) from None
 
+    def _pieces(self, overlap: int = 0) -> Iterator[np.ndarray]:
+        """The bytes, in pieces small enough for the processor's cache."""
+        byte = np.frombuffer(self.data, np.uint8)
+        return (byte[at : at + 200_000 + overlap] for at in range(0, len(byte), 200_000))
+
+    def _count(self, character: str) -> int:
+        return sum(int(np.count_nonzero(byte == ord(character))) for byte in self._pieces())
+
     def has_leading_zero(self) -> bool:
-        """Whether any cell may start like 007, which pandas would take for 7."""
-        for at in range(0, len(self.data), 100_000):  # in pieces that fit the processor's cache
-            byte = np.frombuffer(b"\n" * (at == 0) + self.data[at : at + 100_002], np.uint8)
+        """Whether any cell but the first may start like 007, which pandas would take for 7."""
+        for byte in self._pieces(overlap=2):
             edge = (byte[:-2] <= ord('"')) | (byte[:-2] == ord(self.dialect["delimiter"]))
             if (edge & (byte[1:-1] == ord("0")) & (byte[2:] - ord("0") < 10)).any():
                 return True
@@ -135,7 +142,7 @@ class _Body:
     def _all_full(self, cells: pd.DataFrame) -> bool:
         """Whether the file has just the separators that full lines would have."""
         separator = self.dialect["delimiter"]
-        between = self.data.count(separator.encode())
+        between = self._count(separator)
         for _, column in cells.items():
             if column.dtype == object and b'"' in self.data:
                 between -= "".join(column.tolist()).count(separator)
@@ -163,7 +170,7 @@ class _Body:
 
     def cells(self, numeric: set[int], mark: str) -> pd.DataFrame:
         """Split the lines. Letting pandas parse `numeric` saves making a string of each cell."""
-        lines = self.data.count(b"\n") + 1
+        lines = self._count("\n") + 1
         check_shape(lines, self.most)
         self.check_lengths(SAMPLE)
         skipped = [line - self.header - 1 for line in self.options.skip if line > self.header]
