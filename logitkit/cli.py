@@ -1,5 +1,6 @@
 """The `logitkit` command. Each command imports what it needs, so that `--help` is quick."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,11 @@ def plain_refusals() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
+def echo_any(text: str) -> None:
+    """Print text with signs such as ≥, which Windows cannot write to a file or a pipe."""
+    typer.echo(text.encode(sys.stdout.encoding or "utf-8", errors="replace"))
+
+
 @app.command()
 @plain_refusals()
 def start(
@@ -49,6 +55,20 @@ def start(
     from logitkit.start import start
 
     start(folder, launch)
+
+
+@app.command()
+@plain_refusals()
+def check(
+    notebook: Annotated[Path, typer.Argument(help="Your saved copy of an assignment.")],
+    student: Annotated[
+        str | None, typer.Option("--id", help="Use this id's sample, whatever the notebook says.")
+    ] = None,
+) -> None:
+    """Run your own assignment, and show its verdicts and model answers. It needs a clone."""
+    from logitkit.grading.checking import check
+
+    echo_any(check(notebook, student))
 
 
 @app.command()
@@ -186,6 +206,27 @@ def attempts(
     from logitkit.grading import rulings
 
     typer.echo(rulings.attempts(assignment, student, course, count))
+
+
+@app.command()
+@plain_refusals()
+def verify(
+    assignment: Annotated[
+        str | None, typer.Argument(help="Its name, or its folder. Leave it out for all of them.")
+    ] = None,
+    students: Annotated[int, typer.Option(min=1, help="How many ids to try the keys on.")] = 200,
+) -> None:
+    """Test an assignment that you wrote or changed: its solutions, keys, rubrics and release."""
+    from logitkit.building.verify import find, verify
+    from logitkit.grading.checking import own_runner
+
+    sources, passed = find(Path.cwd(), assignment), True
+    with own_runner() as runner:
+        for source in sources:
+            report = verify(source, runner, students)
+            echo_any(str(report))
+            passed &= report.passed
+    raise typer.Exit(0 if passed else 1)
 
 
 @app.command()

@@ -122,20 +122,21 @@ def read_cells(notebook: Path) -> list[Cell]:
 
 
 def reworded(own: list[Cell], source: list[Cell]) -> dict[str, str]:
-    """Find the questions whose wording in the source is not that in a learner's older copy."""
-    theirs = _wordings(own)
-    return {key: text for key, text in _wordings(source).items() if theirs.get(key, text) != text}
-
-
-def _wordings(cells: list[Cell]) -> dict[str, str]:
-    """Map each graded cell's id to the text under the "Question" heading above it."""
-    found, text = {}, ""
-    for cell in cells:
-        _, *below = re.split(r"(?m)^#+ +Question .*", cell["source"])
-        text = below[-1].strip() if below and _flags(cell).get("locked") else text
-        if _flags(cell).get("grade"):
-            found[_flags(cell)["grade_id"]] = text
+    """Map each graded cell to its question's text, where a learner's older copy has another."""
+    theirs = {_flags(cell).get("grade_id"): _wording(cell) for cell in own}
+    found, changed = {}, ""
+    for cell in source:
+        key = _flags(cell).get("grade_id", "")
+        if text := _wording(cell):
+            changed = text if key and theirs.get(key) not in (None, "", text) else ""
+        if changed and _flags(cell).get("grade"):
+            found[key] = changed
     return found
+
+
+def _wording(cell: Cell) -> str:
+    _, *below = re.split(r"(?m)^#+ +Question .*", cell["source"])
+    return below[-1].strip() if below and cell["cell_type"] == "markdown" else ""
 
 
 def _flags(cell: Cell) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from logitkit.practice.marking import Marker
 
 _DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 _HEADING = r"(?mi)^[#* \t]*{}[*: \t]*$"
+_COMMENTED = re.compile(r"(?mi)^[ \t]*#+ *Rubric:? *\n((?:[ \t]*#.*\n?)*)")
 _ITEM = re.compile(r"(?:[-*+] +)?(\d+(?:\.\d+)?) points?(?: \(([\w-]+)\))?: *(.*)")
 _BLANK = re.compile(r"\{\{ *(.+?) *\}\}")
 _DRAWING = threading.Lock()  # pyplot has one current figure for the whole process
@@ -108,8 +109,9 @@ def read(cell: Mapping[str, Any]) -> Rubric:
     points = float(cell["metadata"]["nbgrader"]["points"])
     text = _DELIMITER.sub("", "".join(cell["source"]))
     if cell["cell_type"] == "code":
-        code, listed = _split(text, "Rubric")
-        prose, listed = "", re.sub(r"(?m)^[ \t]*# ?", "", listed)
+        found = _COMMENTED.search(text)
+        code = _COMMENTED.sub("", text, count=1).strip()
+        prose, listed = "", re.sub(r"(?m)^[ \t]*# ?", "", found[1] if found else "").strip()
     else:
         text, working = _split(text, "Working")
         code = "\n".join(re.findall(r"(?ms)^```\w*\n(.*?)^```", working))

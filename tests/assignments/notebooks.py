@@ -9,7 +9,11 @@ from logitkit import practice
 from logitkit.practice.marking import Marker
 
 ROOT = Path(__file__).parents[2]
-NAMES = sorted(path.parent.name for path in ROOT.glob("solutions/[!.]*/*.ipynb"))
+#: The course's own assignments. An instructor's may be beside them, and have another shape.
+NAMES = (
+    "01_odds 02_model 03_interpretation 04_inference 05_conditions 06_prediction 07_roc "
+    "08_model_selection 09_case_study"
+).split()
 
 
 def read(name, folder="solutions", root=ROOT):
@@ -45,15 +49,6 @@ def keys_for(notebook, student_id):
         assert verdict.status == "unanswered", f"{cell.id}: {verdict.detail}"
     work = marker.work
     return [(question, work.keys[name]()) for name, question in work.questions.items()]
-
-
-def live_mistakes(question, key):
-    """Leave out the options of a choice that happen to be right for this student."""
-    known = key.known_mistakes(question.form)
-    if not isinstance(getattr(question.form, "returns", question.form), practice.Choice):
-        return known
-    right = key.right_answers(question.form)
-    return {name: mistake for name, mistake in known.items() if mistake[0] not in right}
 
 
 def code_that_answers(question, plain):

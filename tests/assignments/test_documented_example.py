@@ -3,9 +3,10 @@
 import re
 
 import nbformat
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from logitkit.building.exercises import build_exercises
+from logitkit.practice import rubric
 from logitkit.practice.marking import Marker
 from tests.assignments.notebooks import ROOT, read, set_up
 
@@ -24,6 +25,15 @@ def verdicts(set_up_cell):
 
 def test_the_new_question_works_in_assignment_1():
     assert verdicts(set_up(read("01_odds"))) == ["right", "reversed_groups", "one_group"]
+
+
+def test_the_written_question_is_worked_out():
+    (source,) = re.findall(r"````markdown\n(.*?)````", PAGE, re.DOTALL)
+    found = rubric.read(new_markdown_cell(source, metadata={"nbgrader": {"points": 3}}))
+    assert [item.id for item in found.items] == ["numbers", "cause"] and not found.problem
+    marker = Marker(SET_UP, "ab0123")
+    share = (marker.names()["loans"].query("credit == 'weak'")["deny"] == "yes").mean()
+    assert f"weak credit {share:.0%} were denied" in found.model_answer(marker).text
 
 
 def test_the_new_assignment_is_marked_and_released(tmp_path):

@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
+from logitkit.building.fairness import live_mistakes
 from tests.assignments.notebooks import (
     NAMES,
     ROOT,
@@ -18,7 +19,6 @@ from tests.assignments.notebooks import (
     code_that_answers,
     grade_id,
     keys_for,
-    live_mistakes,
     read,
 )
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from nbgrader.utils import is_locked, is_solution
 
-from logitkit import LogitkitError
+from logitkit import LogitkitError, paths
 from logitkit.building.exercises import build_exercises
 from tests.assignments.notebooks import NAMES, ROOT, answer_cell, autograded, manual, read, set_up
 
@@ -19,7 +19,8 @@ def copy_source(name, root):
 
 
 def test_every_release_has_a_source():
-    assert sorted(path.parent.name for path in ROOT.glob("exercises/[!.]*/*.ipynb")) == NAMES
+    built = {path.parent.name for path in ROOT.glob("exercises/[!.]*/*.ipynb")}
+    assert set(NAMES) <= built <= set(paths.sources(ROOT))
 
 
 def test_the_course_has_nine_assignments_and_80_questions():
@@ -83,6 +84,6 @@ def test_a_source_that_cannot_be_released_leaves_the_old_release(tmp_path):
     before = read("01_odds", "exercises", tmp_path)
     text = source.read_text(encoding="utf-8")
     source.write_text(text.replace("### END HIDDEN TESTS", "", 1), encoding="utf-8")
-    with pytest.raises(LogitkitError, match="could not release solutions/01_odds"):
+    with pytest.raises(LogitkitError, match="could not release .*01_odds"):
         build_exercises(tmp_path)
     assert read("01_odds", "exercises", tmp_path) == before

@@ -144,7 +144,6 @@ def test_sign_in_cookies_never_travel_without_https(one):
     assert cookies and all(cookie.secure for cookie in cookies)
 
 
-
 def test_a_link_cannot_make_formgrader_run_a_students_settings(server, teacher, two):
     folder = server.folder / "exchange/placeholder"
     ran = teacher.home / "ran"

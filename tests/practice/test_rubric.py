@@ -63,9 +63,9 @@ def test_a_fault_in_the_working_is_reported_with_the_words():
 
 def test_unnamed_items_in_comments_are_numbered():
     source = "### BEGIN SOLUTION\nx = 1\n\n# Rubric\n# 1 point: a\n# b.\n# 1 point: c.\n"
-    found = read(source + "### END SOLUTION", 2, "code")
+    found = read(source + "### END SOLUTION\nx", 2, "code")
     assert found.items == (Item("1", 1, "a b."), Item("2", 1, "c."))
-    assert found.guide.startswith("```python\nx = 1\n```")
+    assert found.guide.startswith("```python\nx = 1\n\nx\n```")
 
 
 @pytest.mark.parametrize(
