@@ -71,12 +71,21 @@ def resampling(label, formula, data, term, goal):
 def large_fit():
     data = synthetic(1_000_000, 20)
     formula = formula_for(data)
-    timed = race(
-        lambda: lk.fit(formula, data).coef,
-        lambda: smf.logit(formula, data).fit(disp=False).params,
-        rounds=3,
-    )
-    report("One fit, 1,000,000 rows by 20 columns", "`smf.logit`", "2x", *timed)
+    X, y = np.ascontiguousarray(data.iloc[:, :-1]), data["y"].to_numpy()
+    size = X.std(axis=0)
+    scaled = (X - X.mean(axis=0)) / size  # on the raw columns, L-BFGS does not converge
+    exact, rough = (LogisticRegression(C=np.inf, solver=s) for s in ("newton-cholesky", "lbfgs"))
+    peers = {
+        "`smf.logit`": lambda: smf.logit(formula, data).fit(disp=False).params[1:],
+        "scikit-learn, `newton-cholesky`": lambda: exact.fit(X, y).coef_[0],
+        "scikit-learn, `lbfgs` on scaled columns": lambda: rough.fit(scaled, y).coef_[0] / size,
+    }
+    times, answers = race(lambda: lk.fit(formula, data).coef[1:], *peers.values(), rounds=3)
+    for k, (peer, goal) in enumerate(zip(peers, ("2x", "1x", "1x"), strict=True), start=1):
+        pairs = [times[0], times[k]], [answers[0], answers[k]]
+        report(
+            "One fit, 1,000,000 rows by 20 columns", peer, goal, *pairs, 1e-3 if k == 3 else 1e-5
+        )
 
 
 def small_fit(label, formula, data):
@@ -165,7 +174,7 @@ def main():
     print("|---|---|--:|--:|--:|--:|--:|")
     resampling("609 rows", EVANS, evans, "age", "10x")
     resampling("1,521 rows", GSS, gss, "age", "10x")
-    resampling("15,000 rows", formula_for(medium), medium, "x0", "5x")
+    resampling("15,000 rows", formula_for(medium), medium, "x0", "10x")
     large_fit()
     small_fit("1,521 rows", GSS, gss)
     if shutil.which("Rscript"):

@@ -1,7 +1,9 @@
 """Imports run one way, and a student's side needs nothing that only Unix has."""
 
 import ast
+import inspect
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,34 @@ def test_imports_run_one_way(part):
     names = [name for path in (ROOT / "logitkit" / part).rglob("*.py") for name in imports(path)]
     ours = {name.split(".")[1] for name in names if name.startswith("logitkit.")}
     assert ours - SHARED - {part} <= MAY_IMPORT[part]
+
+
+def test_nothing_outside_the_model_reaches_the_solver_through_it_or_reads_a_note():
+    for part in ("scoring", "analysis", "plots"):
+        for path in (ROOT / "logitkit" / part).rglob("*.py"):
+            reach = r"\._maximum|\.submodel\(|estimates\.(basis|beta|root)|attrs.get\(.note"
+            assert not re.search(reach, path.read_text(encoding="utf-8")), path
+
+
+def test_no_module_of_the_helper_imports_itself_in_a_circle():
+    parts = ("formula", "solver", "model", "scoring", "analysis", "plots")
+    paths = [path for part in parts for path in (ROOT / "logitkit" / part).glob("[!_]*.py")]
+    needs = {
+        f"logitkit.{path.parent.name}.{path.stem}": {n.rpartition(".")[0] for n in imports(path)}
+        for path in paths
+    }
+    TopologicalSorter(needs).prepare()  # raises CycleError
+
+
+def test_every_public_function_documents_its_parameters_and_what_it_returns():
+    from logitkit import plots
+
+    public = [getattr(module, name) for module in (lk, plots) for name in module.__all__]
+    for function in filter(inspect.isfunction, public):
+        signature, text = inspect.signature(function), inspect.getdoc(function)
+        listed = re.findall(r"\w+", text.partition("Parameters\n---")[2].partition("Returns\n")[0])
+        if signature.return_annotation is not None:  # `show` and the explorers only display
+            assert set(signature.parameters) <= set(listed) and "Returns\n---" in text, function
 
 
 def test_only_grading_uses_modules_that_windows_lacks():

@@ -18,7 +18,7 @@ from logitkit.formula.response import Predicted
 from logitkit.model.estimates import Estimates
 from logitkit.model.to_statsmodels import to_statsmodels
 from logitkit.solver import profile, refits
-from logitkit.solver.maximum import Maximum, maximise
+from logitkit.solver.maximum import Maximum, maximise, pose
 
 #: What a method may need: the maximum of the plain likelihood, or rows that are independent.
 Need = Literal["likelihood", "independence"]
@@ -61,7 +61,7 @@ class Model(Result):
     @property
     def firth(self) -> bool:
         """Whether the likelihood had Firth's penalty."""
-        return self._maximum.firth
+        return self._maximum.problem.firth
 
     @property
     def event_label(self) -> str:
@@ -175,7 +175,8 @@ class Model(Result):
     @property
     def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The outcomes within each row used: the row's position, whether an event, and how many."""
-        return self._maximum.source, self._maximum.signs > 0, self._maximum.batch.counts[0]
+        problem = self._maximum.problem
+        return problem.source, problem.signs > 0, problem.counts
 
     def each_trial(self) -> np.ndarray:
         """For each trial, the position of its cell."""
@@ -193,7 +194,7 @@ class Model(Result):
 
     def refit(self, counts: np.ndarray, tolerance: float = 1e-3) -> refits.Refits:
         """Refit for each row of `counts`, which gives every one of the `cells` a new count."""
-        return refits.recount(self._maximum, self.X, counts, tolerance)
+        return refits.recount(self._maximum, counts, tolerance)
 
     def refit_held(self, columns: Any, values: Any) -> np.ndarray:
         """The rise in deviance when each of these coefficients in turn is held at its value."""
@@ -216,7 +217,7 @@ class Model(Result):
         """The plain fit on some columns of the design, given in order by position."""
         names = [self.design.columns[j] for j in columns]
         intercept = self.design.intercept and columns[0] == 0
-        return maximise(self.X[:, list(columns)], self.events, self.trials, names, intercept)
+        return maximise(pose(self.X[:, list(columns)], self.events, self.trials, names, intercept))
 
     def submodel_deviance(self, columns: Sequence[int]) -> float:
         """The deviance of `submodel(columns)`. With no columns, every probability is a half."""
@@ -227,7 +228,7 @@ class Model(Result):
     def contains(self, other: "Model | None") -> bool:
         """Whether its columns span those of a model on the same rows or, given None, a constant."""
         ours = self._maximum.batch.rows.z
-        theirs = self._maximum.signs[None] if other is None else other._maximum.batch.rows.z
+        theirs = self._maximum.problem.signs[None] if other is None else other._maximum.batch.rows.z
         left_over = theirs - np.linalg.solve(ours @ ours.T, ours @ theirs.T).T @ ours
         return bool(np.abs(left_over).max() < 1e-5)
 

@@ -13,7 +13,7 @@ from logitkit.formula.response import code_response
 from logitkit.model.estimates import Estimates
 from logitkit.model.fitted import Model, Need
 from logitkit.model.refusals import check_group_sizes, describe_separation
-from logitkit.solver.maximum import Maximum, Separated, maximise, signed_rows
+from logitkit.solver.maximum import Maximum, Separated, maximise, pose
 
 _SURVEY = (
     "A weight says how many identical rows this one stands for. Survey weights are not counts, and "
@@ -167,10 +167,10 @@ def _estimate(
             f"unique estimate. Remove terms, such as `{widest}`, or use more rows."
         )
     try:
-        return maximise(X, events, trials, design.columns, design.intercept, firth)
+        return maximise(problem := pose(X, events, trials, design.columns, design.intercept, firth))
     except Separated:
-        source, signs, repeats = signed_rows(events, trials)
-        raise Separated(describe_separation(design, X[source], signs, repeats, words)) from None
+        why = describe_separation(design, problem.X, problem.signs, problem.counts, words)
+        raise Separated(why) from None
 
 
 def _outcome(parsed: Parsed, data: pd.DataFrame, counts: np.ndarray) -> pd.Series:

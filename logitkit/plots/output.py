@@ -23,10 +23,6 @@ def show(alt: str) -> None:
     alt
         What the figure shows, in a sentence or two. A screen reader speaks it.
 
-    Returns
-    -------
-    None
-
     Examples
     --------
     >>> _ = plt.plot([0, 1], [0, 1])

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from logitkit.errors import LogitkitError, ticked
 from logitkit.solver.basis import Basis, find_basis
@@ -19,83 +20,87 @@ class Separated(LogitkitError):
     """The likelihood has no finite maximum."""
 
 
-@dataclass(frozen=True, eq=False)
-class Maximum:
-    """A finished fit in the solver's own columns, from which refits can start."""
+class Problem(NamedTuple):
+    """What is to be fitted: signed rows, each with its count and its `source` among those given."""
 
-    basis: Basis
-    batch: Batch
-    source: np.ndarray  # the row of the design behind each signed row
+    X: np.ndarray
+    source: np.ndarray
     signs: np.ndarray
-    beta: np.ndarray
-    information: np.ndarray
+    counts: np.ndarray
     names: list[str]
     intercept: bool
     firth: bool
 
+    def batch(self, basis: Basis) -> Batch:
+        return Batch(Rows(basis.apply(self.X, self.signs).T), self.counts[None])
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """A finished fit in the solver's own columns, from which refits can start."""
+
+    problem: Problem
+    basis: Basis
+    beta: np.ndarray
+    information: np.ndarray
+
+    @cached_property
+    def batch(self) -> Batch:
+        return self.problem.batch(self.basis)
+
     @cached_property
     def log_likelihood(self) -> float:
-        return float(self.batch.log_likelihood(self.beta[None])[0])
+        X, _, signs, counts, *_ = self.problem
+        return float(counts @ log_expit(signs * self.basis.log_odds(X, self.beta)))
 
     @property
     def solve(self) -> Callable[..., Solution]:
-        return firth if self.firth else newton
+        return firth if self.problem.firth else newton
 
     def objective(self, beta: np.ndarray) -> np.ndarray:
         """What the fit maximised, at each row of `beta`."""
-        if self.firth:
+        if self.problem.firth:
             return penalised_log_likelihood(self.batch, beta)
         return self.batch.log_likelihood(beta)
 
 
-def signed_rows(
-    events: np.ndarray, trials: np.ndarray, both: bool = False
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Split counts into rows of events (+1) and non-events (-1): source, sign and count."""
-    if not both and ((events == 0) | (events == trials)).all():
-        return np.arange(len(events)), np.where(events > 0, 1.0, -1.0), trials
+def pose(
+    X: np.ndarray, events: Any, trials: Any, names: list[str], intercept: bool, firth: bool = False
+) -> Problem:
+    """Split counts into rows of events (+1) and of non-events (-1). Firth's fit needs both."""
+    if not firth and ((events == 0) | (events == trials)).all():
+        return Problem(
+            X, np.arange(len(X)), (events > 0) * 2.0 - 1, trials, names, intercept, firth
+        )
     counts = np.concatenate([events, trials - events])
-    keep = both | (counts > 0)
-    source, signs = np.tile(np.arange(len(events)), 2), np.repeat([1.0, -1.0], len(events))
-    return source[keep], signs[keep], counts[keep]
+    keep = np.flatnonzero(firth | (counts > 0))
+    source, signs = keep % len(X), (keep < len(X)) * 2.0 - 1
+    return Problem(X[source], source, signs, counts[keep], names, intercept, firth)
 
 
-def maximise(
-    X: np.ndarray,
-    events: np.ndarray,
-    trials: np.ndarray,
-    names: list[str],
-    intercept: bool,
-    penalised: bool = False,
-) -> Maximum:
+def part(problem: Problem, rows: np.ndarray, counts: np.ndarray) -> Problem:
+    """The problem of some of its signed rows, with these counts."""
+    X, events = problem.X.T.take(rows, axis=1).T, counts * (problem.signs[rows] > 0)
+    return pose(X, events, counts, problem.names, problem.intercept, problem.firth)
+
+
+def maximise(problem: Problem) -> Maximum:
     """Find the maximum, or raise `NotUnique` or `Separated` if there isn't exactly one."""
-    source, signs, counts = signed_rows(events, trials, both=penalised)
-    X = X if len(source) == len(X) else X[source]
-
-    def at(basis: Basis, batch: Batch, found: Solution) -> Maximum:
-        peak = found.beta[0], found.information[0]
-        return Maximum(basis, batch, source, signs, *peak, names, intercept, penalised)
-
-    if not penalised and len(X) > max(50_000, 1600 * X.shape[1]):
-        # If a sample has one finite maximum, so have all the rows, and it lies a few steps away.
-        with suppress(LogitkitError), np.errstate(all="ignore"):
-            some = np.flatnonzero(np.random.default_rng(0).random(len(X)) < 1 / 16)
-            n = counts[some]
-            sample = maximise(X.T.take(some, axis=1).T, n * (signs[some] > 0), n, names, intercept)
-            batch = Batch(Rows(sample.basis.apply(X, signs).T), counts[None])
-            if batch.radius < 1e3 and (found := newton(batch, sample.beta[None], 1e-6)).converged:
-                return at(sample.basis, batch, found)
-
+    X, _, signs, counts, names, intercept, penalised = problem
+    if not penalised and len(X) > max(50_000, 1600 * len(names)):
+        with suppress(LogitkitError, np.linalg.LinAlgError), np.errstate(all="ignore"):
+            if maximum := _from_a_sample(problem):
+                return maximum
     basis, coef = find_basis(X, names, intercept), None
     for attempt in range(40):
-        batch, start = Batch(Rows(basis.apply(X, signs).T), counts[None]), np.zeros((1, len(names)))
+        batch, start = problem.batch(basis), np.zeros((1, len(names)))
         if coef is not None:
             start[0] = np.linalg.solve(basis.to_original, coef)
-        elif intercept and 0 < events.sum() < trials.sum():
-            start[0, 0] = np.log(events.sum() / (trials - events).sum()) / basis.rotation[0, 0]
+        elif intercept and 0 < (events := counts @ (signs > 0)) < counts.sum():
+            start[0, 0] = np.log(events / (counts.sum() - events)) / basis.rotation[0, 0]
         found = _best_penalised(batch, start) if penalised else newton(batch, start)
         if found.converged[0]:
-            return at(basis, batch, found)
+            return Maximum(problem, basis, found.beta[0], found.information[0])
         if not penalised and attempt == 0 and perfectly_predicted(X, signs, intercept).any():
             raise Separated("The outcome is separated, so there is no finite estimate.")
         # The maximum is finite, but far-out rows have set the scale. Let the others set it.
@@ -105,6 +110,34 @@ def maximise(
     raise LogitkitError(
         f"The fit did not converge. Look for extreme values among {ticked(names[intercept:])}."
     )
+
+
+def _from_a_sample(problem: Problem) -> Maximum | None:
+    """If a sample has one finite maximum then so have all the rows, and it is a few steps away.
+
+    These steps work on X as it is, so they give up where that would cost digits.
+    """
+    X, _, signs, counts, *_ = problem
+    some = np.flatnonzero(np.random.default_rng(0).random(len(X)) < 1 / 16)
+    sample = maximise(part(problem, some, counts[some]))
+    T, beta = sample.basis.to_original, sample.beta
+    if np.linalg.cond(T * np.abs(sample.problem.X).mean(axis=0)[:, None]) > 1e3:
+        return None
+    information = sample.information * counts.sum() / counts[some].sum()  # enough for one step
+    for iteration in range(8):
+        gradient, products = np.zeros(len(T)), np.zeros(T.shape)
+        for rows in (slice(start, start + 4096) for start in range(0, len(X), 4096)):
+            miss = expit(-signs[rows] * (X[rows] @ (T @ beta)))
+            gradient += (counts[rows] * signs[rows] * miss) @ X[rows]
+            if iteration:
+                weighted = X[rows].T * np.sqrt(counts[rows] * miss * (1 - miss))
+                products += weighted @ weighted.T
+        information = T.T @ products @ T if iteration else information
+        step = np.linalg.solve(information, T.T @ gradient)
+        beta = beta + step
+        if iteration and np.linalg.norm(step) < 1e-6 and np.linalg.cond(information) < 1e3:
+            return Maximum(problem, sample.basis, beta, information)
+    return None
 
 
 def _best_penalised(batch: Batch, start: np.ndarray) -> Solution:

@@ -46,7 +46,9 @@ class _Profiles:
 
     def refit(self, start: np.ndarray) -> tuple[Solution, np.ndarray]:
         """Refit with each coefficient held where it starts. Also return the rise in deviance."""
-        tolerance = 1e-3 if self.maximum.firth else 1e-5  # `firth` goes on to a hundredth of it
+        tolerance = (
+            1e-3 if self.maximum.problem.firth else 1e-5
+        )  # `firth` goes on to a hundredth of it
         found = self.maximum.solve(self.maximum.batch, start, tolerance, self.held)
         # Far from the peak the likelihood can be all but flat: carry on while that still pays.
         value = self.maximum.objective(found.beta)
@@ -62,7 +64,7 @@ class _Profiles:
     def best_refit(self, start: np.ndarray) -> tuple[Solution, np.ndarray]:
         """Like `refit`, but look further afield for Firth's fit, which can have several peaks."""
         found, rise = self.refit(start)
-        if not self.maximum.firth:
+        if not self.maximum.problem.firth:
             return found, rise
         best = highest_peak(self.maximum.batch, found.beta, self.held)
         return (found, rise) if np.array_equal(best, found.beta) else self.refit(best)
@@ -84,7 +86,7 @@ class _Profiles:
                 guess = distance + (goal - root) / slope  # Newton's method again, on the root
             close = (np.abs(guess - distance) < 1e-5) | (outside - inside < 1e-9)
             if close.all():
-                if not self.maximum.firth:
+                if not self.maximum.problem.firth:
                     return side * np.clip(guess, inside, outside)
                 better, lower = self.best_refit(found.beta)
                 if not (passed := lower < rise - 1e-6).any():
@@ -99,5 +101,5 @@ class _Profiles:
             )[..., 0]
             path *= (np.vecdot(self.path, self.held) / np.vecdot(path, self.held))[:, None]
             beta, distance = found.beta + (side * (guess - distance))[:, None] * path, guess
-        name = self.maximum.names[self.columns[np.argmin(close)]]
+        name = self.maximum.problem.names[self.columns[np.argmin(close)]]
         raise LogitkitError(f"The profile likelihood of `{name}` is too flat to give a limit.")

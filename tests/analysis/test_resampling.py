@@ -72,6 +72,16 @@ def test_permutations_equal_a_loop(term, moving, fixed):
     assert result.p_value == (extreme + 1) / 100
 
 
+def test_permutations_of_many_rows_equal_a_loop():
+    """Here the drop in deviance comes from Newton's derivatives, and not from the rows."""
+    data, rng = people(8000), np.random.default_rng(3)
+    fits = [logit(data["y"], data["x"], rng.permutation(data["z"])) for _ in range(12)]
+    result = lk.permute(lk.fit("y ~ x + z", data), "z", reps=12, seed=3)
+    without = logit(data["y"], data["x"]).llf
+    assert_allclose(result.statistics, [2 * (fit.llf - without) for fit in fits], atol=1e-6)
+    assert_allclose(result.draws, [fit.params[2] for fit in fits], atol=1e-7)
+
+
 def test_permutation_p_value_is_the_exact_one_with_ties_and_separation():
     data = pd.DataFrame({"x": [0] * 5 + [1] * 5, "y": [0, 0, 0, 0, 1, 1, 1, 1, 1, 0]})
     hits = [data["y"].iloc[list(rows)].sum() for rows in combinations(range(10), 5)]

@@ -28,7 +28,7 @@ def test_a_missing_value_inside_a_comparison_drops_its_row(right, dtype):
         assert_allclose(predicted["probability"][~HOLES], peer.predict())
 
 
-@pytest.mark.parametrize("dtype", ["str", "string", object, "category"])
+@pytest.mark.parametrize("dtype", [pd.Series(["a"]).dtype, "string", object, "category"])
 def test_every_kind_of_text_column_is_a_factor(dtype):
     data = DATA.assign(g=g.astype(dtype).mask(HOLES), flag=flag.astype("boolean").mask(HOLES))
     kept = DATA[~HOLES]
@@ -141,10 +141,59 @@ def test_new_rows_are_matched_by_level_and_not_by_code():
 
 
 def test_editing_the_data_afterwards_leaves_the_model_alone():
-    data = DATA.copy()
+    array = np.column_stack([x, y])
+    data = pd.DataFrame(array, columns=["x", "y"], copy=False)
     model = lk.fit("y ~ x", data)
-    data.loc[:, "x"] = 0.0
+    array[:] = 0
+    for handed_out in (data, model.data, model.fitted):
+        handed_out.iloc[:] = 0.0
     assert model.data["x"].equals(x)
+    assert lk.typical(model)["x"].item() == pytest.approx(x.mean())
+    assert_allclose(model.fitted, logit(y, x).predict())
+
+
+@pytest.mark.parametrize("as_trials", [False, True])
+@pytest.mark.parametrize(
+    "term",
+    [
+        *"scale(e) center(e) standardize(e) I(e>median(e)) I(e/sd(e)) I(e-e.mean())".split(),
+        *["bs(e, df=5)", "cr(e, df=3)", "poly(e, 2)", "pmin(e, quantile(e, 0.8))"],
+    ],
+)
+def test_transforms_learn_from_counts_what_they_learn_from_the_rows(term, as_trials):
+    rows = lk.load("wells").assign(e=lambda d: d["education"], y=lambda d: d["switch"] == "yes")
+    table, counts = rows.value_counts(["e", "y"]).reset_index(), {"weights": "count"}
+    if as_trials:
+        table = rows.groupby("e", as_index=False)["y"].agg(y="sum", n="size")
+        counts = {"trials": "n"}
+    counted = lk.fit(f"y ~ {term}", table, **counts)
+    assert_allclose(lk.tidy(counted), lk.tidy(lk.fit(f"y ~ {term}", rows)), rtol=1e-6)
+    if term == "scale(e)":
+        assert_same_fit(counted, logit(rows["y"], (rows["e"] - rows["e"].mean()) / rows["e"].std()))
+
+
+def test_counts_too_large_to_write_out_still_weight_a_mean():
+    data = pd.DataFrame({"x": [0, 1, 2], "events": [1e9, 2e11, 3e9], "n": [1e10, 1e12, 1e10 + 2e9]})
+    centred = lk.fit("events ~ center(x)", data, trials="n").X[:, 1]
+    assert np.average(centred, weights=data["n"]) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("twist", ["none", "far row", "rare level", "sorted", "origin", "counts"])
+def test_a_fit_that_starts_from_a_sample_is_the_same_fit(twist):
+    data = people(60_000).assign(n=1)
+    data["flag"] = data.index.isin([5, 6, 7]) if twist == "rare level" else data["flag"]
+    data.loc[[5, 6], "y"] = 0, 1
+    data = data.sort_values(["y", "x"]) if twist == "sorted" else data
+    data["n"] += data.index % 3 * (twist == "counts")
+    each = data.loc[data.index.repeat(data["n"])]
+    peer = logit(each["y"], each["x"], each["flag"])
+    if twist == "far row":
+        data.loc[len(data)] = {"x": 1e12, "flag": False, "y": 1, "n": 1}
+    shifted = data.assign(x=data["x"] + 1e6 * (twist == "origin"))
+    model = lk.fit("y ~ x + flag", shifted, weights="n")
+    assert_allclose(model.coef[1:], peer.params[1:], rtol=1e-6)
+    assert_allclose(model.std_error[1:], peer.bse[1:], rtol=1e-6)
+    assert model.log_likelihood == pytest.approx(peer.llf, rel=1e-10)
 
 
 @pytest.mark.parametrize(

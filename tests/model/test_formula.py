@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from formulaic import Formula
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import logitkit as lk
+from logitkit.formula.parsing import parse
 from tests.synthetic import assert_same_fit, logit, people
 
 DATA = people()
@@ -36,6 +40,8 @@ x, z, g, flag, y = (DATA[name] for name in DATA)
         ("cut(z, c(0, 3, 6, Inf))", [(z > 3) & (z <= 6), z > 6]),
         ('g.map({"a": 1, "b": 2, "c": 5})', [1 + (g == "b") + 4 * (g == "c")]),
         ("(x + z)^2", [x, z, x * z]),
+        ("x:g + x:flag", [x * (g == "a"), x * (g == "b"), x * (g == "c"), x * flag]),
+        ("x + -1 + 1", [x]),
         ("x * z - z", [x, x * z]),
         (".", [x, z, g == "b", g == "c", flag]),
         (". - g - flag", [x, z]),
@@ -162,3 +168,33 @@ def test_what_a_formula_learns_is_reused_on_new_rows(right):
 def test_what_cannot_be_reused_is_refused(right):
     with pytest.raises(lk.LogitkitError, match="depends on the other rows"):
         lk.fit(f"y ~ {right}", DATA)
+
+
+OPERATIONS = st.recursive(
+    st.sampled_from("abcde"),
+    lambda part: (
+        st.builds("({} {} {})".format, part, st.sampled_from("++*:-"), part)
+        | st.builds("{} {} {}".format, part, st.sampled_from("+*:-"), part)
+        | st.builds("({} + f + h)^{}".format, part, st.integers(1, 3))
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=150)
+@given(OPERATIONS)
+def test_terms_multiply_out_as_in_formulaic(right):
+    try:
+        ours = parse(f"y ~ {right}", "yabcdefh").terms
+    except lk.LogitkitError as error:
+        assert "plays no part" in str(error) or "the square of" in str(error)
+    else:
+        theirs = [[factor.expr for factor in term.factors] for term in Formula(right)][1:]
+        assert [[expression.label for expression in term] for term in ours] == theirs
+
+
+@pytest.mark.parametrize("right", [".^8", ".^99999999", " * ".join(f"v{k}" for k in range(40))])
+def test_too_many_terms_are_refused_before_they_are_written_out(right):
+    wide = pd.DataFrame(np.eye(40)).add_prefix("v").assign(y=[0, 1] * 20)
+    with pytest.raises(lk.LogitkitError, match="more than 1,000 terms"):
+        lk.fit(f"y ~ {right}", wide)

@@ -74,6 +74,14 @@ def test_crossing_over_with_a_term_that_statsmodels_lacks():
     assert_allclose(model.to_statsmodels().params, model.coef, rtol=1e-6)
 
 
+@pytest.mark.parametrize("left", ["`did switch`", "class", 'text == "yes"'])
+def test_crossing_over_never_lends_the_outcome_a_predictors_name(left):
+    data = DATA.assign(**{"did switch": DATA["y"], "class": DATA["y"], "event": DATA["flag"] * 1})
+    ours = lk.fit(f"{left} ~ event + z", data).to_statsmodels()
+    theirs = smf.logit("y ~ event + z", data).fit(disp=False)
+    assert_allclose(ours.predict(data[:9]), theirs.predict(data[:9]), rtol=1e-6)
+
+
 def test_a_fit_loads_no_heavy_library():
     code = (
         "import sys, logitkit as lk; lk.tidy(lk.fit('y ~ x', lk.load('sim_curve')));"
