@@ -70,7 +70,7 @@ class Algebra:
         start = self.at
         terms = base = self._operand()
         if self._take("^", "**"):
-            power, self.at = self.parts[self.at], min(self.at + 1, len(self.parts) - 1)
+            power = self._word()
             if len(base) < 2 or not re.fullmatch(r"[1-9]\d*", power):
                 typed = as_typed("".join(self.parts[start : self.at]), self.names)
                 raise LogitkitError(
@@ -87,10 +87,12 @@ class Algebra:
             return terms
         if self._take("."):
             return _distinct(self._expression(alias) for alias in self.dot)
-        if not re.search(r"\w", part := self.parts[self.at]):
+        return [self._expression(self._word().removeprefix("{").removesuffix("}"))]
+
+    def _word(self) -> str:
+        if not re.search(r"\w", self.parts[self.at]):
             self._expect("an operand")
-        self.at += 1
-        return [self._expression(part.removeprefix("{").removesuffix("}"))]
+        return self._take(self.parts[self.at])
 
     def _expression(self, code: str) -> Product:
         expression = Expression(code, self.names)

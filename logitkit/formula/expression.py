@@ -69,6 +69,9 @@ class Expression:
                 advice = ELSEWHERE.get(name) or suggestion(name, [*ROW_BY_ROW, *FUNCTIONS], 0.7)
                 raise LogitkitError(f"There is no function `{name}`. {advice}")
         if not self.variables:
+            if any(isinstance(n, ast.Constant) and n.value in names for n in ast.walk(self.tree)):
+                bare = re.sub("['\"]", "", self.text)
+                raise LogitkitError(f"A column's name takes no quotes in a formula. Write {bare}.")
             raise LogitkitError(
                 f"`{self.label}` in the formula uses no column. "
                 "Put arithmetic inside I(...), as in I(2 * age)."

@@ -40,7 +40,7 @@ def with_intervals(label: str, table: pd.DataFrame) -> str:
     if not {"level", "method"} <= table.attrs.keys():
         return label
     kind = f"{interval(table.attrs['level'], table.attrs['method'])}s"
-    return ", ".join(filter(None, [label, f"with {kind}", table.attrs.get("errors")]))
+    return f"{label}\n({', '.join(filter(None, [kind, table.attrs.get('errors')]))})"
 
 
 def finish(ax: Axes, x: object, y: object, event: str = "", legend: str | None = "best") -> Axes:

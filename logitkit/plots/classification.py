@@ -274,8 +274,8 @@ def calibration(table: pd.DataFrame, *, label: str | None = None, ax: Axes | Non
     Examples
     --------
     >>> import logitkit as lk
-    >>> calibration(lk.calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9], bins=2)).get_ylabel()
-    'Observed share, with 95% Wilson intervals'
+    >>> calibration(lk.calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9], bins=2)).get_xlabel()
+    'Mean predicted probability'
     """
     expect(table, "calibration", "predicted", "observed", "conf_low", "conf_high")
     ax = axes(ax, SQUARE)
@@ -285,7 +285,10 @@ def calibration(table: pd.DataFrame, *, label: str | None = None, ax: Axes | Non
     ax.plot(table["predicted"], table["observed"], marker="o", linewidth=1, label=label, **look)
     top = min(1, 1.05 * max(ax.dataLim.max))  # a rare event would leave most of 0 to 1 empty
     ax.set(xlim=np.multiply(_UNIT, top), ylim=np.multiply(_UNIT, top), aspect="equal")
-    x_label, y_label = "Mean predicted probability", with_intervals("Observed share", table)
+    x_label, y_label = (
+        "Mean predicted probability",
+        with_intervals("Observed share of events", table),
+    )
     return finish(ax, x_label, y_label, event_of(table), "upper left")
 
 

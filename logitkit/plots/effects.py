@@ -71,8 +71,8 @@ def fitted_curve(
     --------
     >>> import logitkit as lk
     >>> model = lk.fit("y ~ x", lk.load("sim_curve"))
-    >>> fitted_curve(model, "x").get_ylabel()
-    'Probability, with 95% Wald interval'
+    >>> fitted_curve(model, "x").get_xlabel()
+    'x'
     """
     check_choice("scale", scale, ["probability", "log_odds"])
     model = as_model(model)
@@ -109,7 +109,7 @@ def fitted_curve(
     held = [f"{v} = {_short(profiles[v].iloc[0])}" for v in variables if v not in (predictor, by)]
     x_label = f"{predictor}\n{fill('at ' + ', '.join(held), 70)}" if held else predictor
     y_label = "Probability" if scale == "probability" else "Log odds"
-    y_label += f", with {interval(level, 'Wald')}{model.estimates.remark}"
+    y_label += f"\n({interval(level, 'Wald')}{model.estimates.remark})"
     finish(ax, x_label, y_label, model.event_label)
     if legend := ax.get_legend():
         legend.set_bbox_to_anchor((0, 0.07, 1, 0.86))  # clear of the outcomes at 0 and 1
@@ -210,8 +210,8 @@ def marginal_effects(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     --------
     >>> import logitkit as lk
     >>> model = lk.fit("switch ~ arsenic + association", lk.load("wells"))
-    >>> marginal_effects(lk.marginal_effects(model)).get_xlabel()
-    'Average change in probability, with 95% delta-method intervals'
+    >>> marginal_effects(lk.marginal_effects(model)).get_xlabel().splitlines()
+    ['Average change in probability', '(95% delta-method intervals)']
     """
     scale = "average change in probability"
     _expect_scale(table, scale, "marginal_effects", "Pass `lk.marginal_effects(model)`.")

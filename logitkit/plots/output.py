@@ -45,7 +45,17 @@ def show(alt: str) -> None:
 def bundle(figure: Figure, alt: str) -> tuple[dict[str, str], dict[str, dict[str, object]]]:
     """Give the data and metadata of the notebook output that shows `figure`."""
     packed = BytesIO()
-    figure.savefig(packed, format="png", dpi=_DPI, bbox_inches="tight", facecolor="white")
+    # Unless it is told to, Matplotlib 3.10 cuts off a label that is longer than its axis.
+    labels = [axis.label for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
+    whole = [*figure.get_default_bbox_extra_artists(), *labels]
+    figure.savefig(
+        packed,
+        format="png",
+        dpi=_DPI,
+        facecolor="white",
+        bbox_inches="tight",
+        bbox_extra_artists=whole,
+    )
     png, alt = b64encode(packed.getvalue()).decode("ascii"), " ".join(alt.split())
     width = round(Image.open(packed).width * _SHOWN_DPI / _DPI)
     # JupyterLab drops the alt text of a plain image, so it gets the same picture as HTML too.

@@ -29,7 +29,7 @@ def pair(
         probability = probability["probability"]  # of the whole result of `predict`
     outcomes, scores = _column(observed, "observed"), _column(probability, "probability")
     if len(outcomes) != len(scores):
-        response = outcomes.name or scores.attrs.get("predicts", ["y"])[0]
+        response = scores.attrs.get("predicts", [outcomes.name])[0]
         raise LogitkitError(
             f"`observed` has {len(outcomes):,} rows and `probability` has {len(scores):,}. Take "
             "both from the same rows. For those that a model was fitted to, pass "

@@ -14,8 +14,8 @@ MODEL = lk.fit("switch ~ distance + arsenic", WELLS)
 @pytest.mark.parametrize(("method", "cut"), [("count", pd.qcut), ("width", pd.cut)])
 def test_bins_are_those_of_pandas_within_each_level(method, cut):
     ours = lk.empirical_logits(WELLS, "distance", "switch", bins=4, method=method, by="association")
-    for level, rows in WELLS.groupby("association"):
-        shares = (rows["switch"] == "yes").groupby(cut(rows["distance"], 4)).mean()
+    for level, rows in WELLS.groupby("association", observed=True):
+        shares = (rows["switch"] == "yes").groupby(cut(rows["distance"], 4), observed=True).mean()
         assert_allclose(ours.loc[level, "probability"], shares)
 
 
@@ -36,7 +36,7 @@ def test_close_values_get_distinct_labels():
 def test_residuals_can_be_binned_by_a_category_outside_the_model():
     residuals = (WELLS["switch"] == "yes") - MODEL.fitted
     ours = lk.binned_residuals(MODEL, "association")
-    assert_allclose(ours["residual"], residuals.groupby(WELLS["association"]).mean())
+    assert_allclose(ours["residual"], residuals.groupby(WELLS["association"], observed=True).mean())
 
 
 def test_a_true_model_of_a_rare_event_raises_no_false_alarm():

@@ -42,7 +42,7 @@ def test_compare_wants_a_collection():
 def test_entropy_of_a_factor_follows_from_its_counts():
     data = lk.load("contraception")
     ours, n = lk.entropy_table(lk.fit("use ~ livch + urban", data)), len(data)
-    p = (data["use"] == "yes").groupby(data["livch"]).transform("mean")
+    p = (data["use"] == "yes").groupby(data["livch"], observed=True).transform("mean")
     entropy = -2 * (p * np.log(p) + (1 - p) * np.log(1 - p)).mean() + np.log(n / (n - 4))
     assert ours.loc["livch", ["df", "entropy"]].tolist() == [3, pytest.approx(entropy)]
     assert ours["r2_component"][:-1].sum() == pytest.approx(ours.loc["Model", "r2_cumulative"])

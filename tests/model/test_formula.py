@@ -106,6 +106,7 @@ def test_any_column_name_works(names, right):
         ("y ~ lgo(z)", "no function `lgo`"),
         ("y ~ x + offset(z)", "no function `offset`"),
         ("y ~ x + y", "is the outcome"),
+        ("y ~ x^", "can't be read"),
         ("y ~ x +", "can't be read"),
         ("y ~ log(z", "can't be read"),
         ("y ~ x z", "can't be read"),

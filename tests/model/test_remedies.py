@@ -60,6 +60,7 @@ def test_the_formula_with_backticks(formula, columns):
         ("`Hours studied`^2", r"Write (.*)\.", [z**2]),
         ("log(`Hours studied`)**2", r"Write (.*)\.", [np.log(z) ** 2]),
         ("`a-b` * `a-b`", r"write (.*)\.", [x**2]),
+        ("log('z')", r"Write (.*)\.", [np.log(z)]),
         ("ln(z)", r"is (log)\.", None),
         (
             "flag:I(`Hours studied` > 5)",

@@ -65,7 +65,7 @@ def test_a_picture_of_very_many_colours_keeps_them(notebook):
     plt.imshow(np.random.default_rng(1).random((400, 400, 3)))
     plots.show("Coloured noise.")
     picture = Image.open(BytesIO(b64decode(notebook[0].data["image/png"])))
-    assert len(np.unique(np.reshape(picture, (-1, 3)), axis=0)) > 2**16
+    assert len(np.unique(np.reshape(picture.convert("RGB"), (-1, 3)), axis=0)) > 2**16
 
 
 def test_show_needs_a_figure_and_a_description():
