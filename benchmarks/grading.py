@@ -26,9 +26,9 @@ from nbgrader.api import Gradebook
 
 from logitkit.grading import commands
 from logitkit.grading.course import Course
-from logitkit.grading.ledger import Ledger
+from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.runner import Runner
-from logitkit.grading.submission import grade_one
+from logitkit.grading.submission import assess
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "grading"))
@@ -119,19 +119,14 @@ def by_weight(template: Path, scratch: Path) -> list[str]:
     """Order the assignments by the time that grading their solution takes."""
     course = Course.open(shutil.copytree(template, scratch / "weighing"))
     seconds = {}
-    with Runner(course) as runner:
+    with Runner(course.settings) as runner:
         for name in sorted(path.name for path in (template / "source").iterdir()):
             work = Work(template, name, "student").solve()
-            hand_in(
-                course.root / "submitted",
-                "student",
-                f"{name}/assignment_{name}.ipynb",
-                work.bytes(),
-            )
+            path = work.save(scratch / "weighed")
             with Ledger(course, name) as ledger:
                 for _ in range(2):  # the first also waits for the warm parent
                     started = time.perf_counter()
-                    grade_one(course, ledger.master, runner, "student")
+                    assess(ledger.master, runner, "student", {path.name: path})
                     seconds[name] = time.perf_counter() - started
     return sorted(seconds, key=seconds.__getitem__)
 

@@ -151,7 +151,7 @@ def follow_upgrade(ledger: Ledger) -> list[str]:
     settings = ledger.course.settings
     if not due or (obstacle(settings) and not settings.unconfined):
         return []
-    with Runner(settings, (ledger.course.root,)) as runner:
+    with ledger.course.writing(), Runner(settings, (ledger.course.root,)) as runner:
         grade_all(ledger, runner, due)
     return [f"logitkit has been upgraded, so {ledger.name} was graded again. Marks are kept."]
 

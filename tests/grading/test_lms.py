@@ -366,7 +366,10 @@ def test_brightspace(room):
         download, roster=room.file("b.csv", "student,lms_id\nbob,12")
     )
     room.export(sheet=sheet, unmarked=True)
-    assert room.uploaded[1:] == [["#0071", "#ann", "14", "#"], ["#0072", "#bob", "14", "#"]]
+    assert room.uploaded[1:] == [
+        ["#0071", "#ann", "Ünal", "Ann", "14", "#"],
+        ["#0072", "#bob", "Two", "Bob", "14", "#"],
+    ]
 
 
 GROUPS = MOODLE.replace("Status", "Group").replace("Submitted", "Owls")

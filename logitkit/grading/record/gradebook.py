@@ -67,7 +67,9 @@ class Gradebook:
         """Turn what has been typed into a student's rows, old or current, into marks."""
         for row in self.db(_TYPED, self.master.name, student):
             history = marks.history(self.db, self.master.name, student)[row["question"]]
-            mark = replace(marks.in_force(history, row["seen"], row["most"])[0], by="Formgrader")
+            mark = replace(
+                marks.in_force(history, row["seen"], row["most"])[0], by="Formgrader", ticket=""
+            )
             score, extra, comment = row["manual_score"], row["extra_credit"], row["manual_comment"]
             if not row["grade"]:
                 mark = replace(mark, comments=mark.comments | {row["cell"]: comment or ""})
@@ -157,7 +159,7 @@ def _values(table: str, cell: str, question: Question, fresh: bool) -> tuple[dic
     if table == "comment":
         comment = question.mark.comments.get(cell)
         blank = not question.is_test and question.answer.share == 0
-        automatic = "\n\n".join(question.remarks) or ("No response." if blank else None)
+        automatic = "\n\n".join(question.said(question.mark)) or ("No response." if blank else None)
         return {"manual_comment": comment, "auto_comment": automatic}, {"comment": comment}
     score, extra = question.by_hand, question.mark.extra
     theirs = {

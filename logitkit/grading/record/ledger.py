@@ -1,16 +1,14 @@
 """One assignment's record: what to grade, what came of it, and where each student stands."""
 
 import json
-from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import logitkit
 from logitkit.grading import files, master, sources
 from logitkit.grading.course import Course
-from logitkit.grading.master import Cell, points, role
+from logitkit.grading.master import Cell, points
 from logitkit.grading.record import attempts, formgrader, marks
 from logitkit.grading.record.attempts import Attempt, Attempts
 from logitkit.grading.record.database import Database
@@ -19,6 +17,7 @@ from logitkit.grading.record.marks import NOTE, Mark
 from logitkit.grading.record.standing import Question, Standing
 from logitkit.grading.record.students import Students
 from logitkit.grading.submission import Outcome
+from logitkit.practice.rubric import Item
 from logitkit.practice.samples import normalise_id
 
 
@@ -144,9 +143,11 @@ class Ledger:
                 self._penalise(result, attempts.timed(theirs, attempt))
         return result
 
-    def remarks(self) -> dict[str, dict[str, Any]]:
-        """The reusable comments by id, each with its question and its text."""
-        return self.db.get("remarks", self.name, default={})
+    def library(self, question: str) -> tuple[Item, ...]:
+        """List a question's reusable comments."""
+        return tuple(
+            Item(*remark) for remark in self.db.get(f"library {question}", self.name, default=[])
+        )
 
     def extension(self, student: str) -> float | None:
         """The seconds given by `logitkit extend` or, failing that, through nbgrader."""
@@ -158,14 +159,13 @@ class Ledger:
 
     def _judge(self, standing: Standing) -> None:
         assert standing.attempt
-        history, remarks = marks.history(self.db, self.name, standing.student), self.remarks()
+        history = marks.history(self.db, self.name, standing.student)
         for key, answer in standing.outcome.answers.items():
-            cell, rubric = self.master.graded[key], self.master.rubrics.get(key)
-            mark, earlier = marks.in_force(history[key], answer.seen, points(cell))
-            question = Question(points(cell), answer, mark, earlier, is_test=role(cell) == "test")
-            said = tuple(remarks[remark]["text"] for remark in mark.remarks if remark in remarks)
-            standing.questions[key] = replace(
-                question, items=rubric.items if rubric else (), remarks=said
+            most, rubric = points(self.master.graded[key]), self.master.rubrics.get(key)
+            mark, earlier = marks.in_force(history[key], answer.seen, most)
+            items = rubric.items if rubric else ()
+            standing.questions[key] = Question(
+                most, answer, mark, earlier, items, not rubric, self.library(key)
             )
         standing.note = marks.in_force(history[NOTE], standing.attempt.digest, 0)[0]
 

@@ -20,6 +20,7 @@ class Mark:
     comments: dict[str, str] = field(default_factory=dict)  # by the cell that each is under
     extra: float | None = None  # credit beyond the question's points
     by: str = ""
+    ticket: str = ""  # the marking page's name for it, so that sending it twice adds it once
     id: int = 0
 
     def __bool__(self) -> bool:
@@ -27,14 +28,15 @@ class Mark:
         given = self.score is not None or self.ticked is not None
         return bool(given or self.remarks or self.comments or self.extra)
 
-    def points(self, items: tuple[Item, ...]) -> float | None:
+    def points(self, items: tuple[Item, ...], adjustment: float = 0) -> float | None:
         """Give its points on today's rubric. There are none if they do not fit the question."""
         if self.score is not None:
             return self.score if 0 <= self.score <= self.most else None
         worth = {item.id: item.points for item in items}
         if self.ticked is None or not set(self.ticked) <= worth.keys():
             return None
-        return min(round(sum(worth[item] for item in set(self.ticked)), 6), self.most)
+        total = sum(worth[item] for item in set(self.ticked)) + adjustment
+        return min(max(round(total, 6), 0), self.most)
 
 
 def in_force(history: list[Mark], seen: str, most: float) -> tuple[Mark, Mark | None]:

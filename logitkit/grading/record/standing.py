@@ -21,7 +21,7 @@ class Question:
     earlier: Mark | None = None  # the last one on another view
     items: tuple[Item, ...] = ()
     is_test: bool = False
-    remarks: tuple[str, ...] = ()  # the text of the mark's reusable comments
+    library: tuple[Item, ...] = ()  # the reusable comments, which may add or take points
 
     @property
     def automatic(self) -> float | None:
@@ -31,7 +31,16 @@ class Question:
 
     @property
     def by_hand(self) -> float | None:
-        return self.mark.points(self.items)
+        return self.points(self.mark)
+
+    def points(self, mark: Mark) -> float | None:
+        return mark.points(self.items, sum(r.points for r in self.library if r.id in mark.remarks))
+
+    def said(self, mark: Mark) -> list[str]:
+        """Give a mark's reusable comments, as they are worded now."""
+        used = [remark for remark in self.library if remark.id in mark.remarks]
+        counts = mark.score is None and mark.ticked is not None
+        return [r.text + f" ({r.points:+g})" * bool(r.points and counts) for r in used]
 
     @property
     def score(self) -> float | None:
@@ -40,7 +49,7 @@ class Question:
 
     @property
     def comments(self) -> list[str]:
-        return [*self.remarks, *self.mark.comments.values()]
+        return [*self.said(self.mark), *self.mark.comments.values()]
 
     @property
     def query(self) -> str:
