@@ -139,6 +139,30 @@ def grade(
 
 @app.command()
 @plain_refusals()
+def mark(
+    assignment: Assignment,
+    course: Course = Path("."),
+    markers: Annotated[
+        str | None, typer.Option(help="Names, such as me,ta. Each gets a link and a share.")
+    ] = None,
+    pack: Annotated[
+        str | None, typer.Option(help="Write this marker's share as one file, to send to them.")
+    ] = None,
+    merge: Annotated[Path | None, typer.Option(help="The marks that they sent back.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Where to listen.")] = None,
+    launch: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Mark written answers in a browser, one question at a time across the class."""
+    from logitkit.grading.desk.command import mark
+
+    summary = mark(
+        assignment, course, markers=markers, pack=pack, merge=merge, port=port, launch=launch
+    )
+    typer.echo(summary)
+
+
+@app.command()
+@plain_refusals()
 def export(
     assignment: Assignment,
     course: Course = Path("."),

@@ -39,9 +39,9 @@ class Students:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        self._read()
+        self.read()
 
-    def _read(self) -> None:
+    def read(self) -> None:
         self._people: dict[str, Person] = {}
         columns = "id, lms_user_id, first_name, last_name, email"
         for row in self.db(f"SELECT {columns} FROM student ORDER BY rowid"):
@@ -86,7 +86,7 @@ class Students:
                 if details := {name: value for name, value in details.items() if value}:
                     self.db.update("student", student, **details)
             self.db.put("lms numbers", numbers)
-        self._read()
+        self.read()
 
     def drop_mistaken(self) -> None:
         """Forget second spellings, and the ids of a roster since corrected, if they own nothing."""
@@ -100,4 +100,4 @@ class Students:
             replaced = number and student not in numbers.values()
             if replaced or (self.get(student) or Person(student)).id != student:
                 self.db("DELETE FROM student WHERE id = ?", student)
-        self._read()
+        self.read()
