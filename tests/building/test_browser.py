@@ -38,7 +38,8 @@ MEASURE = """() => {
     return box.width > 0 && (box.left < area.left - 2 || box.right > area.right + 2
       || box.top < area.top - 2 || box.bottom > area.bottom + 2);
   };
-  const inside = [...content.querySelectorAll("*:not(mjx-assistive-mml, mjx-container * *)")];
+  const parts = "mjx-assistive-mml, mjx-container * *, .explorer svg *";  // an svg clips
+  const inside = [...content.querySelectorAll(`*:not(${parts})`)];
   const screen = new DOMRect(0, 0, innerWidth, innerHeight);
   const out = inside.filter((e) => pokes(e, content.getBoundingClientRect()))
     .concat([...slide.querySelectorAll(".frame > *")].filter((e) => pokes(e, screen)));
@@ -103,14 +104,15 @@ def test_a_page_of_the_book_reads_well(page, book, name, width, scheme):
     assert serious_findings(page) == []
 
 
-@pytest.mark.parametrize("width", [1280, 1340, 1400])
 @each(CHAPTERS)
-def test_no_code_scrolls_sideways_on_a_laptop(page, book, path, width):
-    visit(page, book / f"chapters/{path.stem}.html", (width, 720))
+def test_no_code_scrolls_sideways_on_a_laptop(page, book, path):
+    visit(page, book / f"chapters/{path.stem}.html")
     page.evaluate("document.querySelectorAll('details').forEach((answer) => answer.open = true)")
     too_wide = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.innerText)"
-    assert page.locator(".cell_input pre, details pre").evaluate_all(too_wide) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for width in (1280, 1340, 1400):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert page.locator(".cell_input pre, details pre").evaluate_all(too_wide) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_search_finds_a_chapter_and_a_function_and_leaves_the_maths_whole(page, book):
