@@ -128,7 +128,7 @@ def _known_mistakes(everyones: list[Version]) -> Iterator[tuple[str, bool]]:
 
 
 def _neighbours(everyones: list[Version]) -> Iterator[tuple[str, bool]]:
-    if isinstance(everyones[0].question.form, practice.Number) and len(everyones) > 1:
+    if isinstance(everyones[0].question.form, practice.Number) and len(everyones) >= 20:
         share = np.mean([a.judge(b.right).status == "right" for a, b in pairwise(everyones)])
         if share > MOST_COPIED:
             yield f"A number copied from a neighbour passes for {share:.0%} of ids.", True

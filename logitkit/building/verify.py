@@ -15,6 +15,7 @@ from logitkit import paths
 from logitkit.building import fairness
 from logitkit.building.fairness import Finding
 from logitkit.errors import LogitkitError, listing, suggestion
+from logitkit.grading import files
 from logitkit.grading.checking import opened
 from logitkit.grading.master import NAMING, SET_UP, Master, grade_id, read, role
 from logitkit.grading.runner import Runner
@@ -65,7 +66,7 @@ def verify(source: Path, runner: Runner, students: int = 200) -> Report:
     """Run every check on the source notebook in this folder. It changes no file."""
     try:
         with opened(source) as master:
-            findings = list(shape(master))
+            findings = [*shape(master), *fresh(master)]
             if all(finding.advice for finding in findings):
                 findings += graded(master, runner)
             if all(finding.advice for finding in findings):
@@ -102,6 +103,19 @@ def shape(master: Master) -> Iterator[Finding]:
             yield Finding(where, "Students would see the rubric. Put it above the END line.")
         if role(cell) == "test" and "@work.mark" not in master.source[where]["source"]:
             yield Finding(where, "A test cell needs a `work.check` and a hidden `@work.mark`.")
+
+
+def fresh(master: Master) -> Iterator[Finding]:
+    """A clone's exercises/ is what the wheel hands out, so it must follow the source."""
+    source = master.path.parent
+    built = source.parent.with_name("exercises") / master.name
+    if source.parent.name == "solutions" and built.is_dir():
+        notebook = built / master.path.name
+        old = [cell["source"] for cell in read(notebook)["cells"]] if notebook.exists() else []
+        same = old == [cell["source"] for cell in master.cells]
+        if not same or files.folder_digest(built, skip=".ipynb") != master.data:
+            text = f"exercises/{master.name} is out of date. Run `logitkit build exercises`."
+            yield Finding("", text, advice=True)
 
 
 def graded(master: Master, runner: Runner) -> Iterator[Finding]:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from logitkit import paths
 from logitkit.errors import LogitkitError, suggestion
-from logitkit.grading import release
 from logitkit.grading.course import Grading
 from logitkit.grading.master import NAMING, SET_UP, Cell, Master, points
 from logitkit.grading.runner import Runner
@@ -59,6 +58,8 @@ def own_runner() -> Runner:
 @contextmanager
 def opened(source: Path) -> Iterator[Master]:
     """Generate a source's release afresh, and work in it, where its own data and modules are."""
+    from logitkit.grading import release  # nbgrader's converters load while the runner warms up
+
     source = source.resolve()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, source.name).resolve()

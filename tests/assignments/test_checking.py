@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from typer.testing import CliRunner
 from logitkit import paths
 from logitkit.building.exercises import build_exercises
 from logitkit.cli import app
+from logitkit.grading import checking
 from logitkit.practice import Assignment, alone
 from logitkit.practice.assignment import Grader
 from tests.assignments import own
@@ -72,7 +74,8 @@ def test_the_command_gives_verdicts_and_a_model_answer_with_ones_own_numbers(clo
     assert path.read_bytes() == before and len(list(path.parent.iterdir())) == 2
 
 
-def test_a_real_assignment_gets_its_model_figure(tmp_path):
+def test_a_real_assignment_gets_its_model_figure_on_a_system_with_no_fork(tmp_path, monkeypatch):
+    monkeypatch.setattr(checking, "Grading", partial(checking.Grading, fork=False))
     nbformat.write(read("02_model", "exercises"), tmp_path / "blank.ipynb")
     code, said = check(tmp_path / "blank.ipynb")
     assert code == 0 and "You have 0 of the" in said

@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from logitkit import paths
 from logitkit.building import fairness, verify
+from logitkit.building.exercises import build_exercises
 from logitkit.cli import app
 from logitkit.grading.checking import opened, own_runner
 from tests.assignments import own
@@ -42,6 +43,20 @@ def test_the_command_fails_a_solution_that_its_key_refuses(tmp_path, monkeypatch
     result = CliRunner().invoke(app, ["verify", "solutions/midterm"])
     assert result.exit_code == 1
     assert "Problem (odds): Your solution gets: Not right." in result.output
+
+
+def test_a_release_that_lags_behind_its_text_or_its_data_is_noticed(tmp_path):
+    def stale():
+        with opened(tmp_path / "solutions/midterm") as master:
+            return "out of date" in "".join(map(str, verify.fresh(master)))
+
+    own.write(tmp_path)
+    build_exercises(tmp_path)
+    assert not stale()
+    own.write(tmp_path, "Find the odds", "Give the odds")
+    assert stale()
+    (own.write(tmp_path) / "patients.csv").write_text("ill\n1\n", encoding="utf-8")
+    assert stale()
 
 
 @pytest.mark.parametrize(
