@@ -188,6 +188,48 @@ def export(
 
 @app.command()
 @plain_refusals()
+def term(
+    course: Course = Path("."),
+    missing_is_zero: Annotated[
+        bool, typer.Option("--missing-is-zero", help="Count work that is missing as 0.")
+    ] = False,
+    sheet: Annotated[
+        Path | None, typer.Option(help="The LMS's exported sheet of grades, to fill in a copy.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="That sheet's column to fill.")] = None,
+    exam: Annotated[str | None, typer.Option(help="A paper exam's name, such as midterm.")] = None,
+    marks: Annotated[
+        Path | None, typer.Option(help="A sheet with each student's id and mark on that exam.")
+    ] = None,
+    out_of: Annotated[float | None, typer.Option(help="That exam's points.")] = None,
+    marks_column: Annotated[str | None, typer.Option(help="The column with the marks.")] = None,
+    id_column: Annotated[str | None, typer.Option(help="The column with the ids.")] = None,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take that exam out of the term.")
+    ] = False,
+    overwrite: Annotated[
+        bool,
+        typer.Option(
+            "--overwrite", help="Replace totals entered in the LMS, or corrections to an exam."
+        ),
+    ] = False,
+) -> None:
+    """Total the term, with exams on paper, and show who is falling behind."""
+    from logitkit.grading.term import command
+
+    summary = command.term(
+        course,
+        command.Exam(exam, marks, out_of, marks_column, id_column, remove),
+        sheet=sheet,
+        column=column,
+        overwrite=overwrite,
+        missing_is_zero=missing_is_zero,
+    )
+    typer.echo(summary)
+
+
+@app.command()
+@plain_refusals()
 def extend(
     assignment: Assignment,
     student: Student,

@@ -33,6 +33,7 @@ class Grading(Configurable):
     workers = Integer(min=1).tag(config=True)
     unconfined = Bool(False).tag(config=True)
     fork = Bool(sys.platform == "linux").tag(config=True)
+    behind = Float(60, min=0, max=100).tag(config=True)
 
     @default("workers")
     def _workers_default(self) -> int:

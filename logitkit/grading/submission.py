@@ -31,6 +31,7 @@ class Answer:
     verdict: Verdict | None = None
     doubt: str = ""  # why a person must look before the share is final
     value: str = ""  # a digest of the plain answer, to find the same one in another notebook
+    text: str = ""  # the start of that answer, for the instructor to read
 
 
 @dataclass
@@ -166,10 +167,10 @@ def _tested(person: str, test: Cell, view: list[Cell], trial: _Trial) -> Answer:
     failed = error("CheckFailed", repr(verdict), [repr(verdict)])
     test["outputs"] = [stream(repr(verdict)) if verdict.status == "right" else failed]
     view = view + [cell for cell in elsewhere if cell not in view]
-    value = views.plain(answer)
+    value, text = views.plain(answer), views.brief(answer)
     seen = views.of_test(person, view, value, verdict.status)
     share = None if verdict.status == "fault" else float(verdict.status == "right")
-    return Answer(seen, [cell["id"] for cell in view], share, verdict, doubt, value)
+    return Answer(seen, [cell["id"] for cell in view], share, verdict, doubt, value, text)
 
 
 def _written(master: Master, person: str, slot: Cell, view: list[Cell], work: Rebuilt) -> Answer:

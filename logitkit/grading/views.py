@@ -49,6 +49,12 @@ def plain(answer: dict | None) -> str:
     return files.digest(re.sub(r"(\.\d{6})\d+", r"\1", repr(kept or None)))
 
 
+def brief(answer: dict | None) -> str:
+    """Write out the start of a recorded answer, with no more digits than `plain` tells apart."""
+    records = [r for r in (answer or {}).values() if isinstance(r, dict) and "value" in r]
+    return re.sub(r"(\.\d{6})\d+", r"\1", ", ".join(repr(r["value"]) for r in records))[:80]
+
+
 def of_written(student: str, cells: Iterable[Cell]) -> str:
     """Digest a written answer: its text or code, and all that it shows but warnings."""
     seen: list = []

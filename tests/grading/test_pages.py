@@ -11,7 +11,6 @@ from nbconvert.filters import markdown2html
 
 from logitkit.grading import inert, pictures
 from logitkit.grading.reports import pages
-from tests.grading import toy
 
 SCRIPT = "<script>alert(1)</script>"
 PIECES = [
@@ -110,12 +109,11 @@ def test_feedback_needs_no_network(graded):
     assert "<msup>" in page and "$" not in page and "http" not in page.partition("</head>")[2]
 
 
-def test_report_puts_the_hardest_question_first(graded):
+def test_script_stays_text_in_the_report(graded):
     html = (graded.root / "grades/toy.html").read_text(encoding="utf-8")
     assert_inert(html)
-    assert toy.RUBRIC in html
     report = BeautifulSoup(html, "html.parser")
-    hardest = " ".join(report.select("table tr")[1].text.split())
+    hardest = " ".join(report.select("#reteach tr")[1].text.split())
     assert "Question 2" in hardest and "25% of 4" in hardest
     assert "Probability for odds: 2." in hardest and "Code failed: 1." in hardest
-    assert report.select_one(".bars")["aria-label"].endswith("0, 0, 0, 0, 0, 3, 0, 1, 0, 0")
+    assert report.select_one(".bars")["aria-label"].endswith("0, 0, 0, 0, 0, 0, 0, 3, 0, 1")

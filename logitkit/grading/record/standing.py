@@ -104,6 +104,15 @@ class Standing:
         return round(self.earned - self.penalty, 6) if counts else None
 
     @property
+    def marked(self) -> float:
+        return sum(q.most for q in self.questions.values() if q.score is not None)
+
+    @property
+    def share(self) -> float | None:
+        """That score, as a share of the points that have been marked."""
+        return self.score / self.marked if self.marked and self.score is not None else None
+
+    @property
     def attention(self) -> list[str]:
         """What the instructor should know, the most pressing first."""
         if self.excused:

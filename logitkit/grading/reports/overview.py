@@ -1,15 +1,13 @@
-"""The instructor's view of a class: who needs attention, and what to teach again."""
+"""The instructor's view of a class: whom to write to, and what to teach again."""
 
+import math
 from collections import Counter
-from dataclasses import asdict
-from statistics import fmean, median
-from typing import Any
+from statistics import median
 
-from logitkit.grading.master import points, role
 from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.record.standing import COULD_NOT_GRADE, NOT_HANDED_IN, Standing
+from logitkit.grading.reports import alike, findings
 from logitkit.grading.reports.pages import TEMPLATES, number
-from logitkit.practice.mistakes import OF_FORM
 
 MOST_LINES = 15
 WRONG_IDS = (
@@ -52,20 +50,27 @@ def summary(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> s
 
 
 def page(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> str:
-    scores = [s.score for s in standings if s.score is not None]
-    bands = Counter(min(int(10 * score / (ledger.master.max_score or 1)), 9) for score in scores)
-    questions = [
-        _question(ledger, key, title, standings) for key, title in ledger.master.titles.items()
-    ]
+    master, behind = ledger.master, ledger.course.settings.behind
+    counted = [standing for standing in standings if standing.share is not None]
+    questions = [findings.of_question(master, key, standings) for key in master.graded]
+    by_status = {
+        status: [s for s in standings if s.status == status]
+        for status in (COULD_NOT_GRADE, NOT_HANDED_IN)
+    }
+    low = [s for s in counted if round(100 * (s.share or 0), 6) < behind]
     return TEMPLATES.get_template("overview.html").render(
-        title=ledger.master.name,
+        master=master,
+        heading=findings.heading,
+        people={person.id: person for person in ledger.students.everyone()},
         counts=Counter(standing.status for standing in standings),
-        scores=scores,
-        median=median(scores) if scores else None,
-        max_score=ledger.master.max_score,
-        bands=[bands[band] for band in range(10)],
-        questions=sorted(questions, key=lambda q: 2 if q["rate"] is None else q["rate"]),
-        attention=_needing_attention(standings),
+        percents=[100 * (standing.share or 0) for standing in counted],
+        behind=behind,
+        ungraded=by_status[COULD_NOT_GRADE],
+        absent=by_status[NOT_HANDED_IN],
+        low=[(s, findings.troubles(s)) for s in sorted(low, key=lambda s: s.share or 0)],
+        questions=sorted(questions, key=lambda q: math.inf if q.rate is None else q.rate),
+        alike=alike.written(ledger, counted) + alike.wrong(master, counted),
+        attention=[s for s in standings if s.attention and s.status != COULD_NOT_GRADE],
         standings=standings,
         left_out=left_out,
     )
@@ -74,32 +79,3 @@ def page(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> str:
 def _needing_attention(standings: list[Standing]) -> list[Standing]:
     flagged = [standing for standing in standings if standing.attention]
     return sorted(flagged, key=lambda standing: standing.status != COULD_NOT_GRADE)
-
-
-def _question(ledger: Ledger, key: str, title: str, standings: list[Standing]) -> dict[str, Any]:
-    cell = ledger.master.graded[key]
-    theirs = {s.student: s.questions[key] for s in standings if s.fresh}
-    marked = {student: q.score for student, q in theirs.items() if q.score is not None}
-    verdicts = [asdict(q.answer.verdict) for q in theirs.values() if q.answer.verdict]
-    named = {"wrong": "not_recognised", "unanswered": "no_answer"}
-    wrong = [
-        v | {"mistake": v["mistake"] or named[v["status"]]}
-        for v in verdicts
-        if v["status"] in named
-    ]
-    # These messages quote one student's work, so none of them speaks for the others.
-    personal = {*OF_FORM, *named.values(), "code_failed"}
-    messages = {v["mistake"]: v["message"] for v in wrong if v["mistake"] not in personal}
-    share = [mark / points(cell) for mark in marked.values()] if points(cell) else []
-    return {
-        "title": title,
-        "key": key,
-        "guide": ledger.master.rubrics[key].guide if role(cell) != "test" else None,
-        "section": next((v["section"] for v in verdicts if v["section"]), ""),
-        "n": len(marked),
-        "rate": fmean(share) if share else None,
-        "mistakes": [
-            (name.replace("_", " ").capitalize(), n, messages.get(name, ""))
-            for name, n in Counter(v["mistake"] for v in wrong).most_common(4)
-        ],
-    }

@@ -1,8 +1,12 @@
 """Turn text into pages that need no network and run no script. Maths becomes MathML."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from statistics import median
+from urllib.parse import quote
 
 import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -73,6 +77,11 @@ def _rendered(text: str) -> Markup:
 _remembered = lru_cache(maxsize=256)(_rendered)  # every page repeats the questions
 
 
+def inline(text: str) -> Markup:
+    """Render a line of Markdown, for a place where no paragraph can stand."""
+    return Markup(re.sub(r"</?p>", " ", markdown(text)))
+
+
 def table(html: str) -> Markup:
     """Clean a stored output again, since the notebook may have been edited after grading."""
     return Markup(nh3.clean(html, tags=TEXT_TAGS, attributes=SPANS))
@@ -87,6 +96,21 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2):g}"
 
 
+def mailto(addresses: Iterable[str], subject: str) -> str:
+    """Make a link that starts an email. Several people go in Bcc, so that none sees the others."""
+    usable = [quote(a, safe="@") for a in addresses if re.fullmatch(r"[^\s,;@]+@[^\s,;@]+", a)]
+    if not usable:
+        return ""
+    to = f"{usable[0]}?" if len(usable) == 1 else f"?bcc={','.join(usable)}&"
+    return f"mailto:{to}subject={quote(subject, safe='')}"
+
+
+def tenths(percents: Iterable[float]) -> list[int]:
+    """Count those from 0 to 9%, from 10 to 19%, and so on up to 90% or more."""
+    counts = Counter(min(int(round(percent, 6) // 10), 9) for percent in percents)
+    return [counts[band] for band in range(10)]
+
+
 TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=lambda name: not str(name).endswith(".md"),
@@ -96,3 +120,4 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(markdown=markdown, table=table, ticks=ticks, number=number)
+TEMPLATES.filters.update(inline=inline, mailto=mailto, tenths=tenths, median=median)

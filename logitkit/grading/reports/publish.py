@@ -7,10 +7,15 @@ from pathlib import Path
 
 from logitkit.errors import listing
 from logitkit.grading import files
+from logitkit.grading.course import Course
 from logitkit.grading.master import Cell
+from logitkit.grading.record.database import Database
 from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.record.standing import GRADED, NEEDS_MARKING, NOT_HANDED_IN, Standing
 from logitkit.grading.reports import feedback, overview, sheets, upload
+
+#: The term's files, each with the command that makes it.
+TERM = {"term.csv": "term", "term.html": "term", "term-upload.csv": "term --sheet"}
 
 
 def destination(ledger: Ledger, ending: str) -> Path:
@@ -19,6 +24,14 @@ def destination(ledger: Ledger, ending: str) -> Path:
 
 def publish(ledger: Ledger) -> tuple[list[Standing], str]:
     """Refresh the feedback, the report and the grades. Give the standings, and a summary."""
+    standings, left_out, notices = refresh(ledger)
+    written = [("Grades", ".csv"), ("Report", ".html"), ("Feedback", "-feedback.zip")]
+    where = "\n".join(f"{what + ':':10}{destination(ledger, ending)}" for what, ending in written)
+    return standings, "\n\n".join([overview.summary(ledger, standings, left_out), *notices, where])
+
+
+def refresh(ledger: Ledger) -> tuple[list[Standing], list[str], list[str]]:
+    """Write them. Give the standings, the files that were left out, and notices."""
     course, master = ledger.course, ledger.master
     standings = [ledger.settle(student) for student in ledger.everyone()]
     ledger.students.drop_mistaken()
@@ -54,9 +67,7 @@ def publish(ledger: Ledger) -> tuple[list[Standing], str]:
         ledger.db, destination(ledger, ".csv"), sheets.grades(master, standings)
     )
     files.write(destination(ledger, ".html"), overview.page(ledger, standings, left_out))
-    written = [("Grades", ".csv"), ("Report", ".html"), ("Feedback", "-feedback.zip")]
-    where = "\n".join(f"{what + ':':10}{destination(ledger, ending)}" for what, ending in written)
-    return standings, "\n\n".join([overview.summary(ledger, standings, left_out), *notices, where])
+    return standings, left_out, notices
 
 
 def fill_sheet(
@@ -85,22 +96,37 @@ def lms_id(standing: Standing) -> str:
     return next((a.lms_id for a in reversed(standing.attempts) if a.lms_id), "")
 
 
-def _withdraw_stale(ledger: Ledger, standings: list[Standing]) -> list[str]:
-    """Once a grade changes, remove the sheets made on request, which hold the old one."""
-    state = files.digest(
-        [ledger.master.max_score, [(s.student, s.status, s.score) for s in standings]]
-    )
+def is_published(ledger: Ledger, standings: list[Standing]) -> bool:
+    """Tell whether the assignment's files hold these grades."""
+    return ledger.db.get("published", ledger.name) == _state(ledger, standings)
+
+
+def withdraw(course: Course, db: Database, made_by: dict[str, str]) -> list[str]:
+    """Remove files that were made on request, and hold a grade that has since changed."""
     notices = []
-    if ledger.db.get("published", ledger.name) != state:
-        term = [("term.csv", "term"), ("term.html", "term"), ("term-upload.csv", "term --sheet")]
-        for name, command in [(f"{ledger.name}-upload.csv", "export --sheet"), *term]:
-            if (path := ledger.course.root / "grades" / name).exists():
-                notices += sheets.replace(ledger.db, path, None) if path.suffix == ".csv" else []
-                path.unlink(missing_ok=True)
-                notices.append(
-                    f"Grades have changed, so {name} was removed. `logitkit {command}` remakes it."
-                )
-        ledger.db.put("published", state, ledger.name)
+    for name, command in made_by.items():
+        if (path := course.root / "grades" / name).exists():
+            notices += sheets.replace(db, path, None) if path.suffix == ".csv" else []
+            path.unlink(missing_ok=True)
+            notices.append(removal(name, command))
+    return notices
+
+
+def removal(name: str, command: str) -> str:
+    return f"Grades have changed, so {name} was removed. `logitkit {command}` remakes it."
+
+
+def _state(ledger: Ledger, standings: list[Standing]) -> str:
+    grades = [(s.student, s.status, s.score) for s in standings]
+    return files.digest([ledger.master.max_score, grades])
+
+
+def _withdraw_stale(ledger: Ledger, standings: list[Standing]) -> list[str]:
+    if is_published(ledger, standings):
+        return []
+    made_by = {f"{ledger.name}-upload.csv": "export --sheet"} | TERM
+    notices = withdraw(ledger.course, ledger.db, made_by)
+    ledger.db.put("published", _state(ledger, standings), ledger.name)
     return notices
 
 

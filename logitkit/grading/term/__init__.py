@@ -1,0 +1,1 @@
+"""A whole term: totals over assignments and paper exams, and who is falling behind."""
