@@ -5,7 +5,7 @@ from .analysis.bootstrap import bootstrap
 from .analysis.conditions import influence, vif
 from .analysis.contrasts import contrast, typical
 from .analysis.effects import divide_by_4, odds_ratio, shift
-from .analysis.inference import anova, cluster_robust, lrt, profile
+from .analysis.inference import anova, cluster_robust, drop1, lrt, profile
 from .analysis.marginal import marginal_effects
 from .analysis.permutation import permute
 from .analysis.selection import compare, entropy_table
@@ -38,6 +38,7 @@ __all__ = [
     "cross_validate",
     "decision_curve",
     "divide_by_4",
+    "drop1",
     "empirical_logits",
     "entropy_table",
     "explain",

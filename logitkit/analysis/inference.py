@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from logitkit.analysis.summary import tidy
+from logitkit.arguments import check_choice
 from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
 from logitkit.formula.columns import per_row, standard
@@ -115,6 +116,55 @@ def anova(model: Any) -> pd.DataFrame:
     )
     facts = {"event": model.event_label, "scale": "deviance", "method": "likelihood ratio"}
     return table(columns, list(model.design.terms), note, **facts)
+
+
+def drop1(model: Any, *, method: str | None = None) -> pd.DataFrame:
+    """Test each term against the model that lacks it and keeps all the others.
+
+    As in R, a term that is part of an interaction stays in, and gets no row: its test would
+    depend on the baseline or the zero of the other part.
+
+    Parameters
+    ----------
+    model : Model
+    method
+        "profile" for likelihood-ratio tests, or "wald". By default the first, unless the errors
+        are design-based or cluster-robust. For a survey, Wald's statistic is an F.
+
+    Returns
+    -------
+    DataFrame
+        A row a term: `df`, `statistic` and `p_value`.
+
+    Examples
+    --------
+    >>> import logitkit as lk
+    >>> lk.drop1(lk.fit("use ~ age + urban + livch", lk.load("contraception")))["df"].to_dict()
+    {'age': 1, 'urban': 1, 'livch': 3}
+    """
+    model = as_model(model)
+    method = method or ("wald" if "independence" in model.lacks else "profile")
+    check_choice("method", method, ["wald", "profile"])
+    parts = {label: set(term.factors) for label, term in model.design.terms.items()}
+    if not parts:
+        raise LogitkitError("The model has no predictors, so there is no term to test.")
+    kept = [label for label, own in parts.items() if any(own < other for other in parts.values())]
+    tested = {label: model.design.positions([label]) for label in parts if label not in kept}
+    df = [len(columns) for columns in tested.values()]
+    if method == "wald":
+        statistic, p_value = np.transpose([*map(model.estimates.joint_test, tested.values())])
+        name = "Wald tests" if model.estimates.df == np.inf else "Wald F tests"
+    else:
+        model.require("A likelihood-ratio test", "independence")
+        statistic = np.array([*map(model.refit_without, tested.values())])
+        p_value, name = chdtrc(df, statistic), "Likelihood-ratio tests"
+    note = f"{name} of each term, given the others{model.estimates.remark}"
+    note += f"{', with Firth’s penalty' * (model.firth and method == 'profile')}."
+    note += f" Event: {model.event_label}."
+    note += f" Not tested, being part of an interaction: {', '.join(kept)}." * bool(kept)
+    facts = {"event": model.event_label, "errors": model.estimates.errors, "left_out": kept}
+    facts["method"] = "Wald" if method == "wald" else "likelihood ratio"
+    return table({"df": df, "statistic": statistic, "p_value": p_value}, [*tested], note, **facts)
 
 
 def profile(model: Any, term: str, values: Any = None) -> pd.DataFrame:

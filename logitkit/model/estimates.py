@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, stdtr
+from scipy.special import chdtrc, fdtrc, ndtr, stdtr
 
 from logitkit.arguments import critical_value
 from logitkit.solver.basis import Basis
@@ -43,6 +43,18 @@ class Estimates:
         """Wald's interval."""
         reach = critical_value(level, self.df) * std_error
         return {"conf_low": estimate - reach, "conf_high": estimate + reach}
+
+    def joint_test(self, columns: list[int]) -> tuple[float, float]:
+        """Wald's test that these coefficients are all 0, and its p-value.
+
+        The statistic is the chi-squared b'V⁻¹b or, where `df` is finite, the F of b'V⁻¹b / len(b).
+        """
+        rows = np.linalg.qr(self.basis.to_original[columns].T)[0].T  # the same test, in any units
+        half = np.linalg.lstsq(rows @ self.root, rows @ self.beta)[0]
+        statistic, size = float(half @ half), len(columns)
+        if self.df == np.inf:
+            return statistic, float(chdtrc(size, statistic))
+        return statistic / size, float(fdtrc(size, self.df, statistic / size))
 
     def wald(self, level: float) -> dict[str, np.ndarray]:
         """The columns of a coefficient table."""

@@ -201,6 +201,13 @@ class Model(Result):
         self.require("A profile", "independence")
         return profile.rises(self._maximum, np.asarray(columns), np.asarray(values))
 
+    def refit_without(self, columns: list[int]) -> float:
+        """The rise in deviance, or in Firth's penalised one, when these coefficients are all 0."""
+        if self.firth:
+            return profile.joint_rise(self._maximum, columns)
+        others = [j for j in range(self.X.shape[1]) if j not in columns]
+        return max(self.submodel_deviance(others) - self.deviance, 0.0)
+
     def profile_limits(self, columns: Any, level: float) -> np.ndarray:
         """For each of these coefficients, the two values that a likelihood ratio just rejects."""
         self.require("A profile", "independence")

@@ -61,9 +61,9 @@ def highest_peak(batch: Batch, beta: np.ndarray, held: np.ndarray, effort: float
         one[np.argsort(rng.exponential(size=rows) / (reach + 1e-9) ** (k % 2))[:width]] = 0.5
     padded = replace(batch, counts=batch.counts + np.tile(padding, 2))
     best = beta.copy()
-    for fit, (here, along) in enumerate(zip(beta, held, strict=True)):
-        fixed = np.tile(along, (tries, 1))
-        starts = newton(padded, fixed * (here @ along), 1e-2, fixed).beta
+    for fit, (here, along) in enumerate(zip(beta, held.reshape(len(beta), -1, width), strict=True)):
+        fixed = np.tile(along, (tries, 1, 1))
+        starts = newton(padded, along @ here @ fixed, 1e-2, fixed).beta
         peaks = np.vstack([here, firth(batch, starts, 1, fixed).beta])
         best[fit] = peaks[np.nanargmax(penalised_log_likelihood(batch, peaks))]
     return best

@@ -158,7 +158,7 @@ def newton(
 
     A fit has converged when its step moves no margin by `tolerance`. That also proves that its
     maximum is finite: under separation every Newton step moves some margin by at least 1.
-    A row of `held` is a unit vector along which that fit may not move.
+    `held[fit]` is a unit vector, or several at right angles, along which that fit may not move.
     """
     fits, width = start.shape
     gradient, information = batch.derivatives(start)
@@ -172,7 +172,8 @@ def newton(
             gradient, information = batch.derivatives(beta)
             found.gradient[active], found.information[active] = gradient, information
         if held is not None:
-            along = held[active, :, None] * held[active, None, :]
+            fixed = held[active].reshape(len(active), -1, width)
+            along = fixed.mT @ fixed
             free = np.eye(width) - along
             gradient = (free @ gradient[..., None])[..., 0]
             information = free @ information @ free + total * along

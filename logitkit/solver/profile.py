@@ -21,6 +21,15 @@ def rises(maximum: Maximum, columns: np.ndarray, values: np.ndarray) -> np.ndarr
     return rise
 
 
+def joint_rise(maximum: Maximum, columns: list[int]) -> float:
+    """The rise in Firth's deviance with these coefficients at 0, and the whole model's penalty."""
+    held = np.linalg.qr(maximum.basis.to_original[columns].T)[0].T[None]
+    found = maximum.solve(maximum.batch, np.zeros((1, len(maximum.beta))), 1e-5, held)
+    best = maximum.solve(maximum.batch, highest_peak(maximum.batch, found.beta, held), 1e-5, held)
+    peak, lower = maximum.objective(np.vstack([maximum.beta, best.beta]))
+    return max(2 * float(peak - lower), 0.0)
+
+
 def limits(maximum: Maximum, columns: np.ndarray, reach: float) -> np.ndarray:
     """For each column, the two values at which the deviance has risen by `reach` squared."""
     columns, targets = columns.repeat(2), np.tile([-reach, reach], len(columns))
