@@ -66,6 +66,7 @@ function render() {
   drawHeader();
   drawAnswer(question, mark, replaced);
   drawMark(question, mark);
+  pickOutNumbers();
   fetchAhead(question);
 }
 
@@ -132,11 +133,11 @@ function drawAnswer(question, mark, replaced) {
 function drawMark(question, mark) {
   const list = (element, all, ids, shift) => {
     draw(element, JSON.stringify(all), () => element.replaceChildren(...all.map((each, n) => {
-      const points = shift ? (each.points > 0 ? "+" : "") + (each.points || "") : rounded(each.points);
+      const points = each.points ? `${each.points > 0 ? "+" : ""}${rounded(each.points)}` : "";
       return make("label", { className: "choice" },
         make("kbd", { textContent: n < 9 ? `${shift}${n + 1}` : "C" }),
         make("input", { type: "checkbox", onchange: () => toggle(shift ? "remarks" : "ticked", each.id) }),
-        make("b", { textContent: points }), worded(each));
+        worded(each), make("b", { textContent: points }));
     })));
     element.querySelectorAll("input").forEach((box, n) => { box.checked = ids.includes(all[n].id); });
   };
@@ -151,6 +152,19 @@ function drawMark(question, mark) {
   if (document.activeElement !== $("score")) $("score").value = rounded(mark.score);
   if (document.activeElement !== $("comment")) $("comment").value = mark.comment;
   draw($("preview"), /[$*_`[]/.test(mark.comment) ? mark.html ?? "" : "");
+}
+
+// The rubrics ask whether students quote their own numbers, so those must be quick to compare.
+function pickOutNumbers() {
+  const ranges = [];
+  for (const text of document.querySelectorAll(":is(#answer, #model) :is(p, li, em, strong)")) {
+    for (const node of [...text.childNodes].filter((child) => child instanceof Text)) {
+      for (const { 0: number, index } of node.data.matchAll(/\d+(?:[.,]\d+)*%?/g)) {
+        ranges.push(new StaticRange({ startContainer: node, startOffset: index, endContainer: node, endOffset: index + number.length }));
+      }
+    }
+  }
+  CSS.highlights?.set("number", new Highlight(...ranges));
 }
 
 // Fetch the whole queue, nearest first: marking then never waits, and outlasts a lost connection.
