@@ -1,16 +1,20 @@
 """Time every public function on 1,000 and on 1,000,000 synthetic rows.
 
-Run `python benchmarks/functions.py`. The model has five numbers and a factor of four levels.
+Run `OMP_NUM_THREADS=1 python benchmarks/functions.py`.
+The model has five numbers and a factor of four levels.
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import duration, race, synthetic
+import timing
+from timing import duration, synthetic
 
 import logitkit as lk
 
+race = partial(timing.race, clock=timing.cpu_time)
 FORMULA = "y ~ x0 + x1 + x2 + x3 + x4 + group"
 
 

@@ -1,6 +1,7 @@
 """Time logitkit's public calls beside their peers, and confirm that the answers agree.
 
-Run `python benchmarks/peers.py`. The row for R needs Rscript, and is left out without it.
+Run `OMP_NUM_THREADS=1 python benchmarks/peers.py`.
+The row for R needs Rscript, and is left out without it.
 """
 
 import os
@@ -8,18 +9,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+import timing
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
-from timing import duration, race, synthetic
+from timing import duration, synthetic
 
 import logitkit as lk
 
+race = partial(timing.race, clock=timing.cpu_time)
 EVANS = "chd ~ smk + cat + sbp + age + chl + ecg + hpt"
 GSS = "aidrive_comfort ~ age + tech_easy + income"
 REPS = 1000
@@ -105,9 +109,9 @@ def profiles(data):
         suppressMessages(library(MASS))
         fit <- glm({EVANS}, binomial, read.csv(commandArgs(TRUE)))
         once <- function() {{
-            start <- Sys.time(); limits <<- suppressMessages(confint(fit)); Sys.time() - start
+            system.time(for (k in 1:5) limits <<- suppressMessages(confint(fit)))[1] / 5
         }}
-        cat(min(replicate(15, as.numeric(once(), units = "secs"))), t(limits))
+        cat(min(replicate(15, once())), t(limits))
     """
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "run.R").write_text(script, encoding="utf-8")

@@ -1,21 +1,27 @@
 """Timing and synthetic data that the benchmarks share."""
 
-from time import perf_counter
+import os
+from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 
-def race(*contestants, rounds=5, seconds=1.0):
+def cpu_time():
+    """Of this process and its children. Unlike the clock, it hardly moves with other work."""
+    return process_time() + os.times().children_user + os.times().children_system
+
+
+def race(*contestants, rounds=5, seconds=1.0, clock=perf_counter):
     """Run the contestants in turn, again and again. Return each one's best time and its result."""
     best, results, started = [np.inf] * len(contestants), [None] * len(contestants), perf_counter()
     done = 0
     while done < rounds or perf_counter() - started < seconds:
         for k, contestant in enumerate(contestants):
-            start = perf_counter()
+            start = clock()
             results[k] = contestant()
-            best[k] = min(best[k], perf_counter() - start)
+            best[k] = min(best[k], clock() - start)
         done += 1
     return best, results
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitkit.errors import LogitkitError, literal
+from logitkit.errors import LogitkitError
 from logitkit.formula import columns as cols
 from logitkit.formula.design import Design, compute_on, learn_design
 from logitkit.formula.parsing import Parsed, parse
@@ -82,7 +82,7 @@ def fit(
             f"The data is of type {type(data).__name__}."
         )
     data = data.copy()  # so that no later edit, even of an array behind it, reaches the model
-    given = {"weights": weights, "trials": trials}
+    given = {"trials": trials, "weights": weights}
     sizes = {key: cols.per_row(data, size, key) for key, size in given.items() if size is not None}
     parsed = parse(formula, data.columns, reserved=[values.name for values in sizes.values()])
     columns = _predictors(parsed, data)
@@ -99,11 +99,7 @@ def fit(
 
     missing = {outcome.name: np.isnan(events)}
     missing |= {values.name: values.isna().to_numpy() for values in columns.values()}
-    missing |= {
-        sizes[k].name: np.isnan(n)
-        for k, n in (("trials", totals), ("weights", repeats))
-        if k in sizes
-    }
+    missing |= {values.name: cols.standard(values).isna().to_numpy() for values in sizes.values()}
     missing = {name: rows for name, rows in missing.items() if rows.any()}
     used = ~np.logical_or.reduce([counts == 0, *missing.values()])
     dropped = {str(name): int(rows.sum()) for name, rows in missing.items()}
@@ -112,10 +108,7 @@ def fit(
     _check_both_outcomes(events, totals, outcome.name, label, dropped)
 
     design, X = learn_design(parsed.terms, parsed.intercept, columns, used, counts)
-    left, option = parsed.response.text, f", event={literal(event)}" * (event is not None)
-    check_group_sizes(
-        design, X, totals, lambda right: f"lk.fit({literal(f'{left} ~ {right}')}, data{option})"
-    )
+    check_group_sizes(design, X, totals, parsed.response.text, event)
     outcomes = ("no events", "only events")
     if trials is None:
         other = outcome.iloc[np.flatnonzero(used)[events.argmin()]]
@@ -123,9 +116,9 @@ def fit(
     found = _estimate(design, X, events, totals, firth, outcomes)
     root = np.linalg.inv(np.linalg.cholesky(found.information)).T
     lacks: dict[Need, str] = {"likelihood": _FIRTH} if firth else {}
-    rows = (data, used, dropped, design, X, events, totals)
+    rows, estimates = (data, used, dropped), Estimates(found.basis, found.beta, root)
     return Model(
-        formula, outcome.name, event, *rows, Estimates(found.basis, found.beta, root), lacks, found
+        formula, outcome.name, event, *rows, design, X, events, totals, estimates, lacks, found
     )
 
 

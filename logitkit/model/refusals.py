@@ -1,6 +1,5 @@
 """Say why a model has no estimate worth giving, in terms of the user's own columns."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,12 @@ from logitkit.formula.design import Design, Term
 from logitkit.solver.separation import perfectly_predicted
 
 
-def check_group_sizes(design: Design, X: np.ndarray, trials: np.ndarray, call: Callable) -> None:
+def check_group_sizes(
+    design: Design, X: np.ndarray, trials: np.ndarray, left: str, event: Any
+) -> None:
     """Refuse a coefficient for each of many tiny groups, which biases all the other coefficients.
 
-    `call(right)` writes out the user's call of `fit` with another right side.
+    `left` and `event` are as the user gave them, for writing out the remedy.
     """
     if X.shape[1] < 10 or trials.sum() > 20 * X.shape[1]:
         return
@@ -26,11 +27,17 @@ def check_group_sizes(design: Design, X: np.ndarray, trials: np.ndarray, call: C
     label = max(owners, key=lambda label: tiny[design.terms[label].columns].sum())
     factor = design.terms[label].factors[0]
     remedy = "on one row for each observation."
-    if len(group := design.terms[label].variables) == 1 and factor.levels and trials.max() == 1:
+    if (
+        len(group := design.terms[label].variables) == 1
+        and factor.levels
+        and trials.max() == 1
+        and event is not None
+    ):
         owners, kept = [label], [t for t in design.terms.values() if group[0] not in t.variables]
         right = " + ".join(":".join(f.expression.text for f in term.factors) for term in kept)
+        call = f"lk.fit({literal(f'{left} ~ {right or 1}')}, data, event={literal(event)})"
         remedy = (
-            f"which compares rows within a group:\nrest = {call(right or '1')}\n"
+            f"which compares rows within a group:\nrest = {call}\n"
             "from statsmodels.discrete.conditional_models import ConditionalLogit\n"
             f"groups = rest.data[{literal(group[0])}]\n"
             "ConditionalLogit(rest.events, rest.X[:, 1:], groups=groups).fit().params"
