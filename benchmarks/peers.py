@@ -85,10 +85,10 @@ def large_fit():
         "scikit-learn, `lbfgs` on scaled columns": lambda: rough.fit(scaled, y).coef_[0] / size,
     }
     times, answers = race(lambda: lk.fit(formula, data).coef[1:], *peers.values(), rounds=3)
-    for k, (peer, goal) in enumerate(zip(peers, ("2x", "1x", "1x"), strict=True), start=1):
+    for k, peer in enumerate(peers, start=1):
         pairs = [times[0], times[k]], [answers[0], answers[k]]
         report(
-            "One fit, 1,000,000 rows by 20 columns", peer, goal, *pairs, 1e-3 if k == 3 else 1e-5
+            "One fit, 1,000,000 rows by 20 columns", peer, "2x", *pairs, 1e-3 if k == 3 else 1e-5
         )
 
 
