@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from statistics import median
 from urllib.parse import quote
 
@@ -43,29 +43,34 @@ def _formula(self: object, tokens: list[Token], at: int, *rest: object) -> str:
     return _maths(tokens[at].content, "inline" if tokens[at].type == "math_inline" else "block")
 
 
-# $...$ and $$...$$ are read as Jupyter does, anywhere in a paragraph. "$20 or $50" is not maths.
-_MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])
-_MARKDOWN.use(
-    dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
-)
-for _kind in ("math_inline", "math_inline_double", "math_block"):
-    _MARKDOWN.add_render_rule(_kind, _formula)
+@cache
+def _parser(html: bool) -> MarkdownIt:
+    """Read $...$ and $$...$$ as Jupyter does, anywhere in a paragraph. "$20 or $50" is no maths."""
+    parser = MarkdownIt(options_update={"html": html}).enable(["table", "strikethrough"])
+    strict = dict.fromkeys(["allow_labels", "allow_space", "allow_digits"], False)
+    parser.use(dollarmath_plugin, double_inline=True, **strict)
+    for kind in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(kind, _formula)
+    return parser
 
 
-def markdown(text: str) -> Markup:
-    """Render a cell. One that would take the parser too long is shown as it was typed."""
+def markdown(text: str, html: bool = True) -> Markup:
+    """Render a cell. One that would take the parser too long is shown as it was typed.
+
+    Without `html`, what looks like a tag is text, as a marker means it in "write <your id> here".
+    """
     words = re.sub(r"base64,[A-Za-z0-9+/=]+", "", text)
     if len(words) <= MOST_MARKDOWN:
         with suppress(RecursionError):
-            return (_remembered if len(text) == len(words) else _rendered)(text)
+            return (_remembered if len(text) == len(words) else _rendered)(text, html)
     return Markup("<pre>{}</pre>").format(words)
 
 
-def _rendered(text: str) -> Markup:
+def _rendered(text: str, html: bool) -> Markup:
     attributes = SPANS | dict.fromkeys(MATHML, LOOKS) | {"a": {"href"}, "img": {"src", "alt"}}
     return Markup(
         nh3.clean(
-            _MARKDOWN.render(text),
+            _parser(html).render(text),
             tags=TEXT_TAGS | MATHML | {"a", "img", "s"},
             attributes=attributes,
             attribute_filter=_only_embedded,
@@ -96,6 +101,10 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2):g}"
 
 
+def points(value: float) -> str:
+    return f"{number(value)} point{'s' * (value != 1)}"
+
+
 def mailto(addresses: Iterable[str], subject: str) -> str:
     """Make a link that starts an email. Several people go in Bcc, so that none sees the others."""
     usable = [quote(a, safe="@") for a in addresses if re.fullmatch(r"[^\s,;@]+@[^\s,;@]+", a)]
@@ -120,4 +129,4 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(markdown=markdown, table=table, ticks=ticks, number=number)
-TEMPLATES.filters.update(inline=inline, mailto=mailto, tenths=tenths, median=median)
+TEMPLATES.filters.update(inline=inline, mailto=mailto, points=points, tenths=tenths, median=median)
