@@ -55,9 +55,16 @@ class Tutor:
             if re.search(rf"""\.check\(\s*["']{re.escape(question)}["']""", cell["source"]):
                 if wording := self._reworded.get(_flags(cell).get("grade_id", "")):
                     display(Markdown(f"**{REWORDED}**\n\n{wording}"))
+                    self._record_afresh(question, cell)
                 display(self.marker.mark(cell["source"], self._work.records))
                 return True
         return False
+
+    def _record_afresh(self, question: str, test: Cell) -> None:
+        """The check in an older copy may ask for another form than the question now does."""
+        self.marker.mark(test["source"], {})
+        value = get_ipython().user_ns.get(question)
+        self._work.records[question] = self.marker.work.questions[question].record(value)
 
     def show_model_answers(self) -> None:
         """Show each one folded, so that a learner can write the next answer without seeing it."""

@@ -109,13 +109,14 @@ def shown(clone, monkeypatch):
     monkeypatch.setenv(paths.CLONE, str(clone))
     monkeypatch.chdir(clone / "exercises/midterm")
     monkeypatch.setenv("JPY_SESSION_NAME", "exercises/midterm/exam.ipynb")
-    monkeypatch.setattr(alone, "get_ipython", lambda: SimpleNamespace(kernel=True))
+    shell = SimpleNamespace(kernel=True, user_ns={})
+    monkeypatch.setattr(alone, "get_ipython", lambda: shell)
     monkeypatch.setattr(alone, "display", displayed.append)
     return displayed
 
 
 def run(notebook):
-    names = {}
+    names = alone.get_ipython().user_ns = {}
     for cell in notebook.cells:
         if cell.cell_type == "code":
             exec(cell.source, names)
@@ -132,8 +133,12 @@ def test_each_check_in_the_notebook_gives_the_verdict(clone, shown):
 def test_an_older_copy_is_told_what_has_changed(clone, shown, capsys):
     notebook = worked(clone, risk="risk = 0.5")
     own.write(clone, "Find the odds.", "Find the odds of illness.")
+    check = next(cell for cell in notebook.cells if cell.id == "odds")
+    check.source = check.source.replace("Odds()", "Odds(length=2)")  # as it used to ask
     run(notebook)
-    assert len(shown) == 4 and shown[1].data.endswith("Find the odds of illness.")
+    _, wording, verdict, _ = shown
+    assert wording.data.endswith("Find the odds of illness.") and verdict.status == "right"
+    check.source = ""
     shown.clear()
     own.write(clone, "150", "160")
     run(notebook)
