@@ -14,17 +14,21 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from logitkit.practice import diagnosis
 from logitkit.practice.form import Form
 from logitkit.practice.key import Key
-from logitkit.practice.mistakes import OF_FORM
 from logitkit.practice.quantities import Number
 from logitkit.practice.question import Question
 from logitkit.practice.samples import draw, normalise_id, shuffled
-from logitkit.practice.verdict import CheckFailed, Verdict
+from logitkit.practice.verdict import CheckFailed, Verdict, unquoted
 
 NO_ID = (
     "You have not entered your student id, so this is not your own sample and its numbers will "
     "be marked wrong. Type your id in the first code cell, then run the notebook from the top."
+)
+STALE_ID = (
+    'Your id is now "{now}", but the data is still the sample for {then}. Run the set-up cell '
+    "again, and every cell after it."
 )
 
 
@@ -106,6 +110,7 @@ class Assignment:
         """Record the variable or function called `name`, and say whether it could be right."""
         self._current = name
         self.verdicts.pop(name, None)
+        self._check_id(sys._getframe(1).f_globals)
         try:
             question = self.questions[name] = Question(name, form.prepared(self._call), section)
             if self._trusted:
@@ -128,31 +133,35 @@ class Assignment:
         accepted = f"`{name}` has the right form. Whether it is right is decided in grading."
         self._say(" ".join(filter(None, [accepted, form.tolerance(), advice])))
 
+    def _check_id(self, names: dict[str, Any]) -> None:
+        """Refuse to check answers from a sample that was drawn before the id was corrected."""
+        then, now = (normalise_id(found.get("student_id")) for found in (self._set_up, names))
+        if not self._grader and then == self.typed_id != now and "student_id" in self._set_up:
+            message = STALE_ID.format(now=now, then=f'"{then}"' if then else "no id")
+            raise CheckFailed(Verdict(self._current, "unanswered", message))
+
     def mark(self, key: Callable[[], Key]) -> None:
         """Decorate the hidden function that returns the `Key` to the question just checked."""
         name = self._current
         self.keys[name] = lambda: self._call(key)
-        verdict = self.questions[name].judge(self.records.get(name), self.keys[name], self._sound)
+        question, record = self.questions[name], self.records.get(name)
+        search = diagnosis.searcher(key, lambda: _copied(self._scope(key)))
+        verdict, is_sound = question.assess(record, self.keys[name], self._sound, search)
         self.verdicts[name] = verdict
-        self._carry(name, verdict)
+        self._sound.pop(name, None)
+        if is_sound:
+            answer = question.read(record)
+            is_array = isinstance(question.form, Number) and isinstance(answer, list)
+            self._sound[name] = np.array(answer) if is_array else answer
         if verdict.status != "right" and not self._trusted:
             raise CheckFailed(verdict)
         self._say(repr(verdict))
 
-    def _carry(self, name: str, verdict: Verdict) -> None:
-        """Let later questions build on an answer that is right, or wrong in a way that we know.
-
-        Carrying any wrong answer forward would give points for a neighbour's numbers.
-        """
-        self._sound.pop(name, None)
-        if verdict.status == "right" or verdict.mistake not in (None, "out_of_range", *OF_FORM):
-            question = self.questions[name]
-            answer = question.read(self.records[name])
-            is_array = isinstance(question.form, Number) and isinstance(answer, list)
-            self._sound[name] = np.array(answer) if is_array else answer
-
     def _call(self, function: Any) -> Any:
         """Call a function among the set-up cell's names, out of reach of the student's."""
+        return _moved(function, self._scope(function))()
+
+    def _scope(self, function: Any) -> dict[str, Any]:
         helpers = {
             name: value
             for name, value in self._set_up.items()
@@ -162,22 +171,23 @@ class Assignment:
         mentioned = set().union(*(_names(f.__code__) for f in [function, *helpers.values()]))
         own = _copied({name: self._set_up[name] for name in mentioned & self._set_up.keys()})
         scope = self._set_up | own | {"__builtins__": builtins}
-
-        def moved(f: FunctionType) -> FunctionType:
-            copy = FunctionType(f.__code__, scope, f.__name__, f.__defaults__, f.__closure__)
-            copy.__kwdefaults__ = f.__kwdefaults__
-            return copy
-
-        scope.update({name: moved(helper) for name, helper in helpers.items()})
-        return moved(function)()
+        scope.update({name: _moved(helper, scope) for name, helper in helpers.items()})
+        return scope
 
     def _say(self, text: str) -> None:
         if not self._trusted:
-            print(text)
+            print(unquoted(text))
 
     def _send(self, **event: Any) -> None:
         if self._grader and self._grader.send:
             self._grader.send(json.dumps(event))
+
+
+def _moved(f: FunctionType, scope: dict[str, Any]) -> FunctionType:
+    """Copy a function, so that it looks up its names in this scope."""
+    copy = FunctionType(f.__code__, scope, f.__name__, f.__defaults__, f.__closure__)
+    copy.__kwdefaults__ = f.__kwdefaults__
+    return copy
 
 
 def _names(code: CodeType) -> set[str]:

@@ -62,18 +62,23 @@ class Choice(Form):
         self, answer: Any, expected: Any, known: Mapping[str, tuple[Any, str]]
     ) -> tuple[str, str | None] | None:
         """Explain each misjudged statement by the known mistake that misjudges it alone."""
-        if not (self.several and self._lettered):
+        found = self.misjudged(answer, expected, known)
+        if not found or len(found) < len(set(answer) ^ set(expected)):
             return None
-        misjudged = set(answer) ^ set(expected)
+        return " ".join(found.values()), next(iter(found))
+
+    def misjudged(
+        self, answer: Any, expected: Any, known: Mapping[str, tuple[Any, str]]
+    ) -> dict[str, str]:
+        """Give the name and message for each misjudged statement that has them, in order."""
+        if not (self.several and self._lettered):
+            return {}
         found: dict[str, tuple[str, str]] = {}
         for name, (wrong, message) in known.items():
             differs = set(wrong) ^ set(expected)
-            if len(differs) == 1 and differs <= misjudged:
+            if len(differs) == 1 and differs <= set(answer) ^ set(expected):
                 found.setdefault(differs.pop(), (name, message))
-        if found.keys() != misjudged:
-            return None
-        names, messages = zip(*(found[letter] for letter in sorted(found)), strict=True)
-        return " ".join(messages), names[0]
+        return dict(found[letter] for letter in sorted(found))
 
 
 def _spelling(option: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from logitkit.errors import LogitkitError, suggestion
 from logitkit.practice.form import Form
+from logitkit.practice.functions import Function
 from logitkit.practice.mistakes import GENERAL
 from logitkit.practice.verdict import Unreadable
 
@@ -27,7 +28,8 @@ class Key:
         What to say of a wrong answer that nothing else explains, such as "Check your seed."
     **mistakes
         `name=(wrong answer, message)`, or `name=wrong answer` for a name in `mistakes.GENERAL`.
-        Those that follow from the kind of quantity alone need no mention.
+        Those that follow from the kind of quantity alone need no mention. A wrong answer that is
+        slow to work out may be given as `lambda: ...`, which is called only after a miss.
 
     Examples
     --------
@@ -77,6 +79,9 @@ class Key:
         known = {}
         for name, (wrong, message) in self.mistakes.items():
             try:
+                if callable(wrong) and not isinstance(form, Function):
+                    wrong = wrong()
+                    self.mistakes[name] = (wrong, message)
                 known[name] = (form.take(wrong), message)
             except Unreadable as problem:
                 # On some samples a mistake leads to no number, and the student is told just that.

@@ -1,6 +1,8 @@
 """The two calls that a grader makes: one in the student's process, one in a trusted process."""
 
+import linecache
 from collections.abc import Callable, Mapping
+from types import CodeType
 from typing import Any
 
 from logitkit.errors import LogitkitError
@@ -51,10 +53,17 @@ class Marker:
         self.work.records = dict(records)
         before = dict(self.work.verdicts)
         try:
-            exec(test_cell, self._names)
+            exec(_compiled(test_cell), self._names)
             new = [v for name, v in self.work.verdicts.items() if v is not before.get(name)]
             if len(new) != 1:
                 raise LogitkitError("A test cell needs one `work.check` and one `@work.mark`.")
         except Exception as error:
             return Verdict.fault("", error.__cause__ or error)
         return new[0]
+
+
+def _compiled(cell: str) -> CodeType:
+    """Compile a cell so that its source can be found again, as IPython does: diagnosis reads it."""
+    name = f"<test cell {hash(cell)}>"
+    linecache.cache[name] = (len(cell), None, cell.splitlines(keepends=True), name)
+    return compile(cell, name, "exec")

@@ -6,6 +6,7 @@ from types import EllipsisType
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from logitkit.errors import listing
 from logitkit.practice.arrays import in_order, numbers
@@ -49,7 +50,12 @@ class Number(Form):
     def plain(self, value: Any) -> Any:
         if isinstance(value, bool | np.bool_):
             raise Unreadable("Give a number, not True or False.")
-        array = numbers(in_order(value, self.labels, self.columns)).squeeze()
+        try:
+            array = numbers(in_order(value, self.labels, self.columns)).squeeze()
+        except Unreadable as problem:
+            if not isinstance(value, pd.DataFrame | pd.Series) or problem.mistake != "wrong_form":
+                raise
+            raise Unreadable(f"Give {self._shape(0)[1]}. {_described(value, problem)}") from None
         shape, wanted = self._shape(array.size)
         if array.shape != tuple(n for n in shape if n != 1) or array.size == 0:
             found = " by ".join(f"{n:,}" for n in array.shape) or "1"
@@ -124,6 +130,15 @@ class Number(Form):
         # Reversing a comparison also swaps the ends of its interval.
         is_interval = self.labels is not None and list(self.labels) == ["low", "high"]
         return x[::-1] if is_interval else x
+
+
+def _described(value: pd.DataFrame | pd.Series, problem: Unreadable) -> str:
+    """Say what a pandas object is, when it is not all numbers."""
+    if value.ndim == 2:
+        size = f"{len(value):,} by {value.shape[1]:,}"
+        return f"Your answer is a table, {size}. Pick out the numbers you need, by their names."
+    is_text = len(value) > 1 and all(isinstance(item, str) for item in value[:100])
+    return "Your answer is a column of text." if is_text else str(problem)
 
 
 @dataclass(frozen=True, kw_only=True)

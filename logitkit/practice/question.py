@@ -3,16 +3,17 @@
 import inspect
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from logitkit.practice import diagnosis
 from logitkit.practice.form import Form, is_blank
 from logitkit.practice.functions import Function
 from logitkit.practice.key import Key
-from logitkit.practice.mistakes import GENERAL, OF_FORM
+from logitkit.practice.mistakes import OF_FORM
 from logitkit.practice.verdict import Status, Unreadable, Verdict
 
-_UNRECOGNISED = "This is not a mistake that the check recognises. Go through your steps in turn."
+_FOLLOWS = "It follows from your earlier answer, mistake and all."
 
 
 @dataclass(frozen=True)
@@ -79,37 +80,36 @@ class Question:
 
         `earlier` holds the answers that may be carried forward into this one.
         """
+        return self.assess(record, make_key, earlier or {})[0]
+
+    def assess(
+        self,
+        record: Any,
+        make_key: Callable[[], Key],
+        earlier: Mapping[str, Any],
+        search: diagnosis.Searcher | None = None,
+    ) -> tuple[Verdict, bool]:
+        """Judge a record, and say whether later questions may build on its answer.
+
+        They may if it is right, or wrong in a way that the key lists. Carrying any wrong answer
+        forward would give points for a neighbour's numbers. `search` is for a personal sample.
+        """
         try:
             answer = self.read(record)
             if isinstance(answer, Verdict):
-                return answer
+                return answer, False
             with warnings.catch_warnings(action="ignore"):
-                return self._compare(answer, make_key(), earlier or {})
+                form, key = self.form, make_key()
+                right = key.right_answers(form)
+                if any(form.agree(answer, accepted) for accepted in right):
+                    return self._verdict("right", ""), True
+                if key.follows and self._follows(answer, key.follows, earlier):
+                    return self._verdict("right", _FOLLOWS), True
+                cause = diagnosis.explain(form, answer, right[0], key, search)
+                verdict = self._verdict("wrong", cause.message, cause.name)
+                return replace(verdict, causes=cause.each, hedged=cause.hedged), cause.is_listed
         except Exception as error:
-            return Verdict.fault(self.name, error)
-
-    def _compare(self, answer: Any, key: Key, earlier: Mapping[str, Any]) -> Verdict:
-        form, right = self.form, key.right_answers(self.form)
-        if any(form.agree(answer, accepted) for accepted in right):
-            return self._verdict("right", "")
-        if key.follows and self._follows(answer, key.follows, earlier):
-            return self._verdict("right", "It follows from your earlier answer, mistake and all.")
-        known = key.known_mistakes(form)
-        for name, (wrong, message) in known.items():
-            if form.agree(answer, wrong):
-                return self._verdict("wrong", message, name)
-        # Multiplying by 100 magnifies rounding, so 12.3 would not agree with 12.345.
-        for name, (wrong, message) in known.items():
-            if name.startswith("percent_") and form.rounded(answer, wrong, fewest=0):
-                return self._verdict("wrong", message, name)
-        if form.rounded(answer, right[0], fewest=1):
-            message = f"{GENERAL['rounded_too_far']} {form.tolerance()}"
-            return self._verdict("wrong", message, "rounded_too_far")
-        if reason := form.impossible(answer):
-            return self._verdict("wrong", reason, "out_of_range")
-        unexplained = (key.otherwise or _UNRECOGNISED, None)
-        message, mistake = form.diagnose(answer, right[0], known) or unexplained
-        return self._verdict("wrong", message, mistake)
+            return Verdict.fault(self.name, error), False
 
     def _follows(self, answer: Any, follows: Callable, earlier: Mapping[str, Any]) -> bool:
         names = inspect.signature(follows).parameters

@@ -1,23 +1,13 @@
 """What a check concludes, and how that looks in a notebook."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
+from pathlib import Path
 from typing import Literal
 
-Status = Literal["right", "wrong", "unanswered", "fault"]
+from logitkit.paths import COURSE
 
-CHAPTERS = (
-    "00_start_here",
-    "01_odds",
-    "02_model",
-    "03_interpretation",
-    "04_inference",
-    "05_conditions",
-    "06_prediction",
-    "07_roc",
-    "08_model_selection",
-    "09_case_study",
-)
+Status = Literal["right", "wrong", "unanswered", "fault"]
 
 _LOOKS = {
     "right": ("Right.", "#009e73"),
@@ -25,6 +15,18 @@ _LOOKS = {
     "unanswered": ("No answer yet.", "#888888"),
     "fault": ("Our fault.", "#cc79a7"),
 }
+
+
+def chapter_of(section: str) -> Path | None:
+    """Find the chapter that holds a section such as "1.3", by the number that starts its name."""
+    start = f"{section.split('.')[0]:0>2}_"
+    chapters = sorted((COURSE / "chapters").glob("*.ipynb"))
+    return next((path for path in chapters if path.name.startswith(start)), None)
+
+
+def unquoted(message: str) -> str:
+    """Drop the backticks that mark code, for a place that shows plain text."""
+    return message.replace("`", "")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +47,11 @@ class Verdict:
         The chapter section that helps, such as "1.3".
     detail
         For a fault, what went wrong. It may quote the key, so it is for the instructor alone.
+    causes
+        Each mistake by name, with its own message and no hedge. There are several when several
+        statements were misjudged.
+    hedged
+        Whether the mistake is only offered, because the match is loose or another mistake fits too.
     """
 
     question: str
@@ -53,6 +60,8 @@ class Verdict:
     mistake: str | None = None
     section: str = ""
     detail: str = ""
+    causes: dict[str, str] = field(default_factory=dict, hash=False)
+    hedged: bool = False
 
     @classmethod
     def fault(cls, question: str, error: BaseException) -> "Verdict":
@@ -68,8 +77,8 @@ class Verdict:
         """Where to read up, for an answer that is wrong or missing."""
         if not self.section or self.status in ("right", "fault"):
             return ""
-        chapter = CHAPTERS[int(self.section.split(".")[0])]
-        return f"See section {self.section} of {chapter}.ipynb."
+        chapter = chapter_of(self.section)
+        return f"See section {self.section}{f' of {chapter.name}' if chapter else ''}."
 
     def __repr__(self) -> str:
         return " ".join(filter(None, [_LOOKS[self.status][0], self.message, self.pointer]))
@@ -89,7 +98,7 @@ class CheckFailed(AssertionError):
     """Raised in a test cell, because an error is how nbgrader knows to withhold the points."""
 
     def __init__(self, verdict: Verdict) -> None:
-        super().__init__(repr(verdict))
+        super().__init__(unquoted(repr(verdict)))
         self.verdict = verdict
 
     def _render_traceback_(self) -> list[str]:

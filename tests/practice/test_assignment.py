@@ -55,7 +55,7 @@ def test_the_visible_check_says_the_same_of_a_right_and_a_wrong_answer(capsys):
 
 
 @pytest.mark.parametrize(
-    ("answer", "words"), [("", "No answer yet. Write `p`"), ("p = 20", "between 0 and 1")]
+    ("answer", "words"), [("", "No answer yet. Write p in"), ("p = 20", "between 0 and 1")]
 )
 def test_the_visible_check_objects_in_one_line(answer, words):
     with pytest.raises(CheckFailed, match=words) as raised:
@@ -72,6 +72,30 @@ def test_the_visible_check_tries_a_function_on_the_example():
 def test_the_notebook_asks_for_an_id_until_it_has_one(capsys):
     run("p = 0.2", VISIBLE, student_id="")
     assert capsys.readouterr().out.count("not entered your student id") == 2
+
+
+@pytest.mark.parametrize(("first", "words"), [("ab0132", '"ab0132"'), ("", "no id")])
+def test_correcting_the_id_without_drawing_again_stops_the_checks(first, words, capsys):
+    corrected = ["student_id = 'AB0123'", "p = share()", VISIBLE]
+    with pytest.raises(
+        CheckFailed, match=f'now "ab0123", but .* sample for {words}. Run the set-up'
+    ):
+        run(*corrected, student_id=first)
+    run(corrected[0], SET_UP, *corrected[1:], student_id=first)
+    assert "p has the right form" in capsys.readouterr().out
+
+
+def test_spelling_the_same_id_differently_changes_nothing():
+    assert (
+        run("student_id = ' AB0123'", "p = share()", FIRST)["work"].verdicts["p"].status == "right"
+    )
+
+
+def test_a_check_shows_no_backticks(capsys):
+    run("p = share()", VISIBLE)
+    with pytest.raises(CheckFailed) as raised:
+        run(VISIBLE)
+    assert "`" not in capsys.readouterr().out + "".join(raised.value._render_traceback_())
 
 
 def test_the_key_uses_the_set_up_as_it_was():

@@ -216,3 +216,10 @@ def test_a_whole_result_is_told_to_give_one_part():
 
 def test_a_tolerance_with_two_parts_states_both():
     assert "0.005, or 1% of its size" in Number(within=0.005, relative=0.01).tolerance()
+
+
+def test_a_table_given_for_a_number_is_called_a_table():
+    table = pd.DataFrame({"deny": ["no", "yes", "no"], "income": [1.0, 2.0, 3.0]})
+    said = [judge(Probability(), answer, 0.5).message for answer in (table, table["deny"])]
+    assert said[0].startswith("Give a single number. Your answer is a table, 3 by 2.")
+    assert said[1] == "Give a single number. Your answer is a column of text."

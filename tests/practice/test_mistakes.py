@@ -99,7 +99,9 @@ def test_each_misjudged_statement_is_explained():
     verdict = judge(form, ["b", "c"], key)
     assert (verdict.status, verdict.message, verdict.mistake) == ("wrong", "On a. On c.", "no_a")
     # Explaining only some would suggest that the other statements were judged rightly.
-    assert judge(form, ["b", "c", "d"], key).mistake is None
+    partly = judge(form, ["b", "c", "d"], key)
+    assert partly.mistake is None and "On a." not in partly.message
+    assert verdict.causes == partly.causes == {"no_a": "On a.", "c": "On c."}
 
 
 def test_a_partly_right_row_is_told_where_to_look_but_not_what_it_should_find():
@@ -118,4 +120,33 @@ def test_a_partly_right_function_is_told_which_call_fails():
 
 def test_a_key_may_have_its_own_words_for_an_unexplained_answer():
     verdict = judge(practice.Number(), 7, Key(1, otherwise="Check your seed."))
-    assert (verdict.status, verdict.message, verdict.mistake) == ("wrong", "Check your seed.", None)
+    assert (verdict.status, verdict.mistake) == ("wrong", None)
+    assert verdict.message.endswith("so this is only a guess. Check your seed.")
+
+
+def test_a_slow_mistake_is_worked_out_only_after_a_miss():
+    calls = []
+    key = Key(1, slow=(lambda: calls.append(1) or 7, "That is the slow one."))
+    assert judge(practice.Number(), 1, key).status == "right" and not calls
+    assert judge(practice.Number(), 7, key).mistake == "slow"
+
+
+@pytest.mark.parametrize(
+    ("section", "pointer"),
+    [
+        ("0.2", "See section 0.2 of 00_start_here.ipynb."),
+        ("9.11", "See section 9.11 of 09_case_study.ipynb."),
+        ("47.1", "See section 47.1."),
+        ("A.2", "See section A.2."),
+    ],
+)
+def test_the_pointer_names_the_chapter_if_there_is_one(section, pointer):
+    assert practice.Verdict("x", "wrong", section=section).pointer == pointer
+
+
+def test_a_new_chapter_is_found_by_its_number(tmp_path, monkeypatch):
+    (tmp_path / "chapters").mkdir()
+    for name in ("01_odds", "10_ordinal"):
+        (tmp_path / "chapters" / f"{name}.ipynb").touch()
+    monkeypatch.setattr("logitkit.practice.verdict.COURSE", tmp_path)
+    assert practice.Verdict("x", "wrong", section="10.1").pointer.endswith("10_ordinal.ipynb.")
