@@ -54,13 +54,12 @@ def verdicts(folder, answers, routes, ids):
         for name, variants in answers.items():
             marker.mark(tests[name], {})
             question = marker.work.questions[name]
-            # A question that has since been reworded has a route for each wording.
-            route = routes[name]
-            if "." + name in routes and routes["." + name]["if"] in tests[name]:
-                route += routes["." + name]["add"]
+            # The answers were written to the first release's wording of each question.
+            sign, *update = routes.get("reworded", {}).get(name, [""])
+            update = update if sign in tests[name] else []
             for kind, cause, *edits in variants:
-                code, scope = route, dict(names)
-                for old, new in edits:
+                code, scope = routes[name], dict(names)
+                for old, new in [*edits, *update]:
                     code = code.replace(old, new)
                 try:
                     exec(code, scope)
@@ -82,7 +81,7 @@ def outcome(verdict, others, judged):
         return "unnamed"
     wrong = [other.mistake for other in others if other.status == "wrong"]
     is_true = wrong.count(verdict.mistake) >= max(2, len(wrong) / 2)
-    if judged.get(verdict.mistake, is_true):
+    if judged.get(verdict.mistake, judged.get("*", is_true)):
         return "hedged" if hedged else "named"
     return "hedged falsely" if hedged else "named falsely"
 
