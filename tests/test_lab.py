@@ -78,6 +78,7 @@ def test_a_learner_gets_verdicts_after_a_reload_and_a_restart(tmp_path, monkeypa
         run_all(page)
         verdict = page.locator(".jp-OutputArea b", has_text="ight.")
         assert verdict.inner_text() == "Not right."
+        assert page.get_by_text("The question has changed").count() == 0
         assert page.get_by_text("Validate").count() == page.get_by_text("Nbgrader").count() == 0
 
         page.get_by_text("Question 13: model answer").wait_for()

@@ -21,6 +21,7 @@ from logitkit.grading.master import NAMING, SET_UP, Master, grade_id, read, role
 from logitkit.grading.runner import Runner
 from logitkit.grading.submission import assess
 from logitkit.practice.marking import Marker
+from logitkit.practice.verdict import chapter_of
 
 STUDENTS = ("ab0123", "Zoë", "70015")  # for the checks that are too slow for a whole class
 _SECRET = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN|MARK)|work\.mark\b|\bKey\b[.(]")
@@ -178,8 +179,7 @@ def solutions_alone(master: Master) -> Iterator[Finding]:
                 answers = []
         plt.close("all")
     for question in getattr(given.get("work"), "questions", {}).values():
-        number = question.section.split(".")[0]
-        chapter = next(paths.COURSE.glob(f"chapters/{number:0>2}_*.ipynb"), None)
+        chapter = chapter_of(question.section)
         if chapter and f'"## {question.section} ' not in chapter.read_text(encoding="utf-8"):
             yield Finding(question.name, f"{chapter.name} has no section {question.section}.")
 
