@@ -22,10 +22,10 @@ from logitkit.grading.runner import Runner, obstacle
 
 
 @contextmanager
-def opened(course: Course, assignment: str) -> Iterator[Ledger]:
+def opened(course: Course, assignment: str, only: str | None = None) -> Iterator[Ledger]:
     """Have an assignment's record to oneself, with whatever nbgrader has collected for it."""
     with course.writing(), Ledger(course, assignment) as ledger:
-        ledger.attempts.adopt()
+        ledger.attempts.adopt(only)
         yield ledger
 
 
@@ -140,10 +140,10 @@ def export(
     return "\n\n".join([*notices, text])
 
 
-def follow_upgrade(ledger: Ledger) -> list[str]:
+def follow_upgrade(ledger: Ledger, only: str | None = None) -> list[str]:
     """Grade again the work of which nothing has changed but logitkit itself."""
     due = {}
-    for student in ledger.everyone():
+    for student in [only] if only else ledger.everyone():
         if attempt := ledger.attempts.counted(student):
             then, now = ledger.result(attempt)[0], ledger.inputs(student)
             if then != now and then.get("course") == now["course"]:

@@ -39,7 +39,7 @@ class CourseExporter(Exporter):
 
     def ledger(self, resources: Any) -> AbstractContextManager[Ledger]:
         course = Course(self.converter.coursedir, self.config)
-        return opened(course, resources["nbgrader"]["assignment"])
+        return opened(course, resources["nbgrader"]["assignment"], resources["nbgrader"]["student"])
 
 
 class SafeAutograde(CourseExporter):
@@ -68,6 +68,7 @@ class SafeAutograde(CourseExporter):
                 if Path(filename).parent == Path(max(self.converter.assignments)):
                     self.close()
                     if (course.root / "grades" / f"{ledger.name}.csv").exists():
+                        ledger.attempts.adopt()
                         publish(ledger)
             stored = course.folder("autograded", ledger.name, student) / ledger.master.path.name
             return stored.read_text(encoding="utf-8"), self._init_resources(resources)
@@ -82,8 +83,9 @@ class SafeFeedback(CourseExporter):
 
     def from_filename(self, filename: str, resources: Any = None, **others: Any) -> Any:
         with self.ledger(resources) as ledger:
-            follow_upgrade(ledger)
-            standing = ledger.standing(ledger.students.add(resources["nbgrader"]["student"]))
+            student = ledger.students.add(resources["nbgrader"]["student"])
+            follow_upgrade(ledger, student)
+            standing = ledger.standing(student)
             cells = ledger.cells(standing.attempt) if standing.attempt else []
             return feedback.page(ledger.master, standing, cells), self._init_resources(resources)
 

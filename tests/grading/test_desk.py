@@ -134,6 +134,15 @@ def test_shares_are_even_and_nothing_names_a_student(desk):
     assert queue.HIDDEN in (page := queue.notebook(desk.ledger, ann)) and "ann" not in page
 
 
+def test_late_work_moves_nobody_to_another_share(room, desk):
+    before = {handle: desk.whose(handle) for handle in desk.state("me")["students"]}
+    for student in ("eve", "fay", "gil"):
+        room.work(student).save(room.inbox)
+    room.grade()
+    desk.refresh()
+    assert len(desk.standings) == 7 and {h: desk.whose(h) for h in before} == before
+
+
 def test_a_packet_s_marks_come_back_once(room, desk):
     command.mark("toy", room.root, markers="me,ta", pack="ta")
     assert "In my own words" in (room.root / "grades/toy-for-ta.html").read_text(encoding="utf-8")

@@ -339,3 +339,12 @@ def test_a_locked_or_damaged_gradebook_is_named(marked, monkeypatch):
     (marked.root / "gradebook.db").write_text("not a database " * 100)
     with pytest.raises(LogitkitError, match="damaged"):
         marked.export()
+
+
+def test_an_extension_given_through_nbgrader_stays(room):
+    canvas(room, room.work("ann").solve(), "oneann_LATE_101_9001_toy.ipynb")
+    with room.book() as book:
+        book.grant_extension("toy", "ann", days=1)
+    for _ in range(2):
+        room.export()
+        assert room.rows["ann"]["late"] == "no"

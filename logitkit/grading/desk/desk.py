@@ -59,8 +59,16 @@ class Desk:
         }
 
     def whose(self, handle: str) -> str:
-        """Deal the class out in turn. All on the roster have a place, so late work moves none."""
-        return self.markers[sorted(self.standings).index(handle) % len(self.markers)]
+        return self.markers[self._places[handle] % len(self.markers)]
+
+    def _deal(self) -> None:
+        """Give each student with work a place in turn, and for good: a packet may be out."""
+        db, name = self.ledger.db, self.ledger.name
+        with db.transaction():
+            self._places: dict[str, int] = db.get("dealt", name, default={})
+            for handle in sorted(self._entries):
+                self._places.setdefault(handle, len(self._places))
+            db.put("dealt", self._places, name)
 
     def apply(self, marker: str, sent: list[Json]) -> dict[str, str]:
         """Make a marker's changes in order. Give the reason for each that was refused."""
@@ -97,8 +105,9 @@ class Desk:
                     self.ledger.show(standing)
             handle, entries = queue.handle(self.secret, student), queue.entries(standing)
             self.standings[handle] = standing
-            if entries != self._entries.get(handle, (0, None))[1]:
+            if entries != self._entries.get(handle, (0, {}))[1]:
                 self._entries[handle] = self._revision, entries
+        self._deal()
 
     def _source_time(self) -> int:
         path = self.ledger.master.path

@@ -145,11 +145,12 @@ class Attempts:
             if (owner := numbers.get(json.loads(row["about"])["lms_id"])) in people:
                 self.db.update("logitkit_attempt", row["id"], student=owner)
 
-    def adopt(self) -> None:
-        """Record what is new in `submitted/`."""
-        for spelt in self.course.submitted(self.master.name):
+    def adopt(self, only: str | None = None) -> None:
+        """Record what is new in `submitted/`, or in one student's folder there."""
+        for spelt in [only] if only else self.course.submitted(self.master.name):
             student = self.students.add(spelt)
-            folder = self.course.folder("submitted", self.master.name, spelt)
+            if not (folder := self.course.folder("submitted", self.master.name, spelt)).is_dir():
+                continue
             work = read_folder(folder)
             found = stamped(Attempt("submitted/"), work)
             if [digest(work), found.stamp] != self.db.get("copied", self.master.name, student):

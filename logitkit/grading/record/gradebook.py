@@ -111,10 +111,10 @@ class Gradebook:
             self.db.update("logitkit_row", name, attempt=standing.attempt.id, **ours)
         penalty = standing.penalty or None
         self.db.update("submitted_notebook", notebook, late_submission_penalty=penalty)
-        until = None
+        self.db.update("submitted_assignment", found["id"], timestamp=time or None)
         if extension is not None and self.due():  # with no due date, nbgrader fails on one
             until = (_EPOCH + timedelta(seconds=extension)).isoformat(" ", "microseconds")
-        self.db.update("submitted_assignment", found["id"], timestamp=time or None, extension=until)
+            self.db.update("submitted_assignment", found["id"], extension=until)
 
     def remove(self, student: str) -> None:
         """Take away a submission that we entered, and that no longer counts for this student."""

@@ -125,7 +125,7 @@ class Ledger:
     def show(self, standing: Standing) -> None:
         """Bring nbgrader's tables alone into line."""
         time = attempts.timed(standing.attempts, standing.attempt).time if standing.attempt else ""
-        self.book.show(standing, time, self.extension(standing.student))
+        self.book.show(standing, time, self.db.get("extension", self.name, standing.student))
 
     def standing(self, student: str) -> Standing:
         """Derive a student's standing, with all that has been typed into Formgrader."""
@@ -152,7 +152,7 @@ class Ledger:
     def extension(self, student: str) -> float | None:
         """The seconds given by `logitkit extend` or, failing that, through nbgrader."""
         ours = self.db.get("extension", self.name, student)
-        return self.book.extension(student) if ours is None else ours or None
+        return self.book.extension(student) if ours is None else ours
 
     def _notebook(self, attempt: Attempt) -> Path:
         return self.attempts.root / "as-run" / f"{attempt.id}.ipynb"
