@@ -1,6 +1,7 @@
 """Where a student stands: derived from the record each time, and never stored."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from logitkit.grading.record.attempts import Attempt
 from logitkit.grading.record.marks import Mark
@@ -29,7 +30,7 @@ class Question:
             return 0.0
         return None if self.answer.share is None else self.answer.share * self.most
 
-    @property
+    @cached_property
     def by_hand(self) -> float | None:
         return self.points(self.mark)
 
@@ -42,7 +43,7 @@ class Question:
         counts = mark.score is None and mark.ticked is not None
         return [r.text + f" ({r.points:+g})" * bool(r.points and counts) for r in used]
 
-    @property
+    @cached_property
     def score(self) -> float | None:
         base = self.automatic if self.by_hand is None else self.by_hand
         return None if base is None else base + (self.mark.extra or 0)
@@ -64,7 +65,7 @@ class Question:
             return "It has changed since you marked it."
         return self.answer.doubt
 
-    @property
+    @cached_property
     def is_final(self) -> bool:
         return self.score is not None and not self.query
 
