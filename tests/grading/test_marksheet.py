@@ -54,6 +54,7 @@ def test_an_empty_cell_is_no_mark(tmp_path):
         ("id,mark\n007,\nbob,\n", "is empty"),
         ("name,mark\nAnn Lee,30\nBo Li,2\n", "holds this course's ids"),
         ("sat,marked by,mark\nbob,cy,30\ncy,bob,2\n", "Pass --id-column"),
+        ("id,mark\n", "nothing under it"),
         ("007,30\nbob,2\ncy,4\n", "titles"),
     ],
 )

@@ -5,10 +5,12 @@ from types import SimpleNamespace
 import pytest
 from bs4 import BeautifulSoup
 
+from logitkit import practice
 from logitkit.grading.record.marks import Mark
 from logitkit.grading.record.standing import Question, Standing
 from logitkit.grading.reports import alike, findings, pages
 from logitkit.grading.submission import Answer
+from logitkit.practice.question import Question as Asked
 from logitkit.practice.verdict import Verdict
 from tests.grading import toy
 from tests.grading.classroom import hand_in
@@ -96,9 +98,9 @@ def question(text, status="wrong", mistake=None, mark=None, **more):
     return Question(1, answer, mark or Mark("", 1), is_test=True)
 
 
-def shared(right, wrong, mistake=None):
+def shared(right, wrong, mistake=None, **more):
     answers = [question(text, "right") for text in right]
-    answers += [question(text, mistake=mistake) for text in wrong]
+    answers += [question(text, mistake=mistake, **more) for text in wrong]
     standings = [Standing(str(n), "", [], questions={"x": q}) for n, q in enumerate(answers)]
     found = alike.wrong(SimpleNamespace(graded=["x"], titles={"x": "X"}), standings)
     return [(each.students, each.right_for) for each in found]
@@ -110,12 +112,30 @@ def test_only_an_odd_answer_is_worth_a_look():
     assert shared(own, ["2.222"]) == [(["3"], ["1"])]  # a classmate's number
     assert shared(own, ["0.5", "0.5", "1000.0", "1000.0"]) == []  # guesses
     assert shared(own, ["7.125", "7.125"], "log_base_10") == []  # explained
+    assert len(shared(own, ["7.125", "7.125"], "log_base_10", hedged=True)) == 1
     assert shared(["1.111"] * 3, ["7.125", "7.125"]) == []  # one question for everyone
     # Counts tie by chance: here 1 pair in 10 does. Of 20 wrong ones, about 19 pairs are
     # expected to, but only 77,520 / 10**6 groups of seven.
     counts, slips = [str(101 + n % 9) for n in range(90)], [str(201 + n) for n in range(19)]
     assert shared(counts, [*slips[:-1], "201", "105"]) == []
     assert len(shared(counts, [*slips[:13], *["999"] * 7])) == 1
+
+
+def test_an_all_that_apply_answer_counts_under_each_of_its_mistakes():
+    asked = Asked("x", practice.Choice("a", "b", "c", several=True), "1.3")
+    key = practice.Key(["a"], took_b=(["a", "b"], "Not b."), took_c=(["a", "c"], "Not c."))
+    standings = []
+    for student, picks in [("ann", "a"), ("bob", "abc"), ("cy", "ac")]:
+        verdict = asked.judge(asked.record(picks), lambda: key)
+        answer = Answer("", [], float(verdict.status == "right"), verdict)
+        questions = {"x": Question(1, answer, Mark("", 1), is_test=True)}
+        standings.append(Standing(student, "", [], fresh=True, questions=questions))
+    cell = {"metadata": {"nbgrader": {"points": 1}}}
+    master = SimpleNamespace(graded={"x": cell}, titles={"x": "X"}, rubrics={})
+    assert findings.of_question(master, "x", standings).mistakes == [
+        findings.Finding("Took c", "Not c.", ["bob", "cy"], []),
+        findings.Finding("Took b", "Not b.", ["bob"], []),
+    ]
 
 
 def test_full_marks_by_hand_clear_a_mistake():

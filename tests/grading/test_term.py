@@ -94,7 +94,8 @@ def test_what_is_missing_or_unmarked_is_shown_as_that(room):
 def test_rulings_and_due_dates_reach_the_total(room):
     room.configure("c.Term.missing_is_zero = True")
     room.rule(rulings.excuse, "bob")
-    room.rule(rulings.extend, "di", 2)
+    term(room)
+    assert "term.csv was removed" in room.rule(rulings.extend, "di", 2)  # it held a 0 for di
     term(room)
     assert column(room, "toy") == ["10", "excused", "needs marking", "has an extension"]
     assert column(room, "percent") == ["85", "50", "", ""]
@@ -205,7 +206,8 @@ def test_the_page_names_who_is_behind_and_what_keeps_failing(room):
         "‹script›alert(1)‹/script› (bob) Averages 55% on assignments.",
     ]
     idea = table("ideas")[0]
-    assert idea.startswith("Probability for odds.") and "toy: 2, two: 1" in idea
+    assert idea.startswith("1 repeated it, of 2 who made it Probability for odds.")
+    assert "toy: 2, two: 1" in idea
     assert "(bob)*; Cy (cy)." in idea
     assert table("ideas")[-1].endswith("80% of 15 toy, two")  # 3 of 15 answers are wrong
     assert "mailto:bob@example.org%3Fcc%3Dx?subject=" in html

@@ -1,22 +1,22 @@
 """What went wrong in a class's answers, and for whom."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from statistics import fmean
 
-from logitkit.grading.master import Master, points
+from logitkit.grading.master import Master, points, read
 from logitkit.grading.record.standing import Question, Standing
-from logitkit.paths import COURSE
 from logitkit.practice.mistakes import OF_FORM
+from logitkit.practice.verdict import chapter_of
 
 NO_ANSWER, NOT_RECOGNISED = "no_answer", "not_recognised"
 
 #: These name no idea. Their messages quote one student's work, and do not speak for the others.
-UNEXPLAINED = {*OF_FORM, NO_ANSWER, NOT_RECOGNISED, "code_failed", "out_of_range"}
+UNEXPLAINED = {*OF_FORM, NO_ANSWER, NOT_RECOGNISED, "code_failed", "not_found", "out_of_range"}
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ def mistakes(question: Question) -> dict[str, str]:
         return {verdict.mistake or NO_ANSWER: ""}
     if verdict.status != "wrong":
         return {}
-    named = getattr(verdict, "causes", {}) or {verdict.mistake or NOT_RECOGNISED: verdict.message}
+    named = verdict.causes or {verdict.mistake or NOT_RECOGNISED: verdict.message}
     return {name: "" if name in UNEXPLAINED else message for name, message in named.items()}
 
 
 def is_unsure(question: Question) -> bool:
-    return getattr(question.answer.verdict, "hedged", False)
+    return bool(question.answer.verdict and question.answer.verdict.hedged)
 
 
 def label(mistake: str) -> str:
@@ -74,7 +74,11 @@ def commonest(values: Iterable[str]) -> str:
 
 def troubles(standing: Standing) -> list[tuple[str, int]]:
     """Count one student's mistakes by kind, the most frequent first."""
-    names = (name for question in standing.questions.values() for name in mistakes(question))
+    names: list[str] = []
+    for question in standing.questions.values():
+        made = [f"perhaps {name}" if is_unsure(question) else name for name in mistakes(question)]
+        is_weak = question.score is not None and question.score < question.most / 2
+        names += made or ["under half marks by hand"] * is_weak
     return [(label(name), n) for name, n in Counter(names).most_common()]
 
 
@@ -115,14 +119,14 @@ def of_question(master: Master, key: str, standings: list[Standing]) -> Summary:
     )
 
 
+@cache
 def heading(section: str) -> str:
     """Give a section's number with its title, such as "1.3 Odds", if the course has it."""
-    return _headings(section.partition(".")[0]).get(section, section)
+    found = re.search(rf"(?m)^## ({re.escape(section)} .+)", _prose(chapter_of(section)))
+    return found[1] if found else section
 
 
 @cache
-def _headings(chapter: str) -> dict[str, str]:
-    paths = [path for path in COURSE.glob("chapters/*.ipynb") if path.name[:2] == f"{chapter:0>2}"]
-    cells = [cell for path in paths for cell in json.loads(path.read_bytes())["cells"]]
-    text = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
-    return {found[2]: found[1] for found in re.finditer(r"(?m)^## ((\d+\.\d+) .+)", text)}
+def _prose(chapter: Path | None) -> str:
+    cells = read(chapter)["cells"] if chapter else []
+    return "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")

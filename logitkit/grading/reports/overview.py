@@ -67,6 +67,7 @@ def page(ledger: Ledger, standings: list[Standing], left_out: list[str]) -> str:
         behind=behind,
         ungraded=by_status[COULD_NOT_GRADE],
         absent=by_status[NOT_HANDED_IN],
+        extended=[s.student for s in by_status[NOT_HANDED_IN] if ledger.extension(s.student)],
         low=[(s, findings.troubles(s)) for s in sorted(low, key=lambda s: s.share or 0)],
         questions=sorted(questions, key=lambda q: math.inf if q.rate is None else q.rate),
         alike=alike.written(ledger, counted) + alike.wrong(master, counted),

@@ -118,7 +118,9 @@ def removal(name: str, command: str) -> str:
 
 def _state(ledger: Ledger, standings: list[Standing]) -> str:
     grades = [(s.student, s.status, s.score) for s in standings]
-    return files.digest([ledger.master.max_score, grades])
+    # Work that has not come is not missing while it has an extension.
+    extensions = [ledger.extension(s.student) for s in standings if not s.attempt]
+    return files.digest([ledger.master.max_score, grades, extensions])
 
 
 def _withdraw_stale(ledger: Ledger, standings: list[Standing]) -> list[str]:

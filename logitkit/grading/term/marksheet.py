@@ -35,6 +35,8 @@ def read(
     """Give the marks by student, and say where they were found."""
     sheet, owners = Sheet(lk.read(path, text=True), ""), _Owners(people)
     try:
+        if sheet.table.empty:
+            raise LogitkitError("It has a row of titles, and nothing under it.")
         who = _chosen(sheet, id_column) if id_column else _id_column(sheet, owners)
         if owners(who):
             raise LogitkitError('It has no titles. Add a first row, such as "student" and "mark".')
