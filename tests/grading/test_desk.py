@@ -12,7 +12,7 @@ import pytest
 from logitkit import LogitkitError
 from logitkit.grading import master
 from logitkit.grading.course import Course
-from logitkit.grading.desk import changes, command, queue
+from logitkit.grading.desk import changes, command, models, queue
 from logitkit.grading.desk.desk import Desk
 from logitkit.paths import COURSE
 from logitkit.practice import rubric
@@ -116,6 +116,13 @@ def test_every_rubric_can_be_rewritten_without_touching_its_model_answer(path):
 def test_a_change_that_does_not_fit_is_refused(room, desk, bad):
     assert desk.apply("me", [change(desk, "ann") | bad])
     assert in_formgrader(room, "ann") == (0, None)
+
+
+def test_a_model_figure_may_build_on_earlier_solutions(figure_room, tmp_path):
+    figure_room.edit_source("rows.y.astype(int).hist()", "pd.Series([share, odds]).plot.bar()")
+    with figure_room.ledger() as ledger:
+        html = models.worked(ledger.master, "figure", "ann", tmp_path)
+    assert html.startswith('<img src="data:image/png') and "problem" not in html
 
 
 def test_a_note_reaches_someone_who_could_not_be_graded(room, desk):

@@ -1,13 +1,15 @@
 """The model answer, worked out for one student's sample. Only the instructor's code runs."""
 
 from base64 import b64encode
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
+from io import StringIO
+from itertools import takewhile
 from pathlib import Path
 
 from markupsafe import Markup
 
 from logitkit.grading import files
-from logitkit.grading.master import SET_UP, Master
+from logitkit.grading.master import SET_UP, Master, grade_id, role
 from logitkit.grading.record.ledger import version
 from logitkit.grading.reports.pages import markdown
 from logitkit.practice.marking import Marker
@@ -24,6 +26,12 @@ def worked(master: Master, key: str, student: str, cache: Path) -> str:
     with chdir(master.path.parent):
         try:
             model = rubric.model_answer(Marker(set_up, student))
+            if model.fault.startswith("NameError"):  # it builds on the solutions above it
+                above = takewhile(lambda cell: grade_id(cell) != key, master.source.values())
+                solved = [set_up, *(c["source"] for c in above if role(c) == "answer")]
+                with redirect_stdout(StringIO()):
+                    marker = Marker("\n".join([*solved, "work.ready()"]), student)
+                model = rubric.model_answer(marker)
         except Exception as error:
             model = ModelAnswer(rubric.guide, fault=f"{type(error).__name__}: {error}")
     image = Markup('<img src="data:image/png;base64,{}" alt="{}">')
