@@ -116,6 +116,7 @@ def test_grades_are_never_put_on_a_guessed_scale(room):
         return room.uploaded
 
     assert export(CANVAS.replace("Points Possible", "points\xa0possible"))[2][-1] == "14"
+    assert export(BRIGHTSPACE.upper())[1][-2] == "14"
     moved = "Maximum Grade,Grade,Identifier,Username\n,,,note\n100.00,,Participant 9,bob\n"
     assert export(moved)[1][1] == "70"
     for text, cause in [

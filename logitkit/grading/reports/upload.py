@@ -21,7 +21,7 @@ from logitkit.practice.samples import normalise_id
 _ENDINGS = {
     "Canvas": r" \(\d+\)$",
     "Blackboard": r" ?\[.*\] ?\|\d+$",
-    "Brightspace": r" Points Grade( ?<.*>)?$",
+    "Brightspace": r"(?i) Points Grade( ?<.*>)?$",
     "Moodle": r"$",
 }
 _IDENTITY = [
@@ -102,7 +102,7 @@ def _value(text: str) -> float | None:
 
 
 def _is_points_row(sheet: Sheet) -> pd.Series:
-    return sheet.table.iloc[:, :3].map(bare).eq("pointspossible").any(axis=1)
+    return sheet.table.map(bare).eq("pointspossible").any(axis=1)
 
 
 def _columns(sheet: Sheet, title: str) -> list[str]:
@@ -160,7 +160,7 @@ def _points_possible(sheet: Sheet, title: str) -> float:
     table = sheet.table
     if sheet.lms in ("Blackboard", "Brightspace"):
         where = "the brackets of that title"
-        stated = re.findall(r"(?:\[[^\d\]]*|MaxPoints:)([\d.,]+)", title)[-1:]
+        stated = re.findall(r"(?i)(?:\[[^\d\]]*|Max ?Points:)([\d.,]+)", title)[-1:]
     elif sheet.lms == "Canvas":
         where, stated = 'the row "Points Possible"', list(table.loc[_is_points_row(sheet), title])
     else:  # in any language, that column follows the grade
