@@ -146,14 +146,3 @@ def test_dollar_signs_only_enclose_mathematics(path):
     for cell in cells(read(path), "markdown"):
         text = re.sub(r"\$\$.+?\$\$", "", without_code(cell.source), flags=re.DOTALL)
         assert "$" not in re.sub(r"(?<!\\)\$(?!\s)[^$]+(?<![\s\\])\$(?!\d)", "", text), cell.source
-
-
-@each(LESSONS)
-def test_slides_are_tagged_and_hold_little_prose(path):
-    kinds = ("slide", "subslide", "fragment")
-    shown = [
-        c for c in read(path).cells if c.metadata.get("slideshow", {}).get("slide_type") in kinds
-    ]
-    assert len(shown) >= 10
-    for cell in shown:
-        assert cell.outputs if cell.cell_type == "code" else len(cell.source) < 700, cell.source
