@@ -64,6 +64,7 @@ def mark(marker, value, test_cell=None):
         ([('b["arsenic"]', 'b["distance"]')], 'used `"distance"` in place of `"arsenic"`'),
         ([(".coef", ".std_error")], "used `std_error` in place of `coef`"),
         ([("level", "1")], "used `1` in place of `level`"),
+        ([("(1 +", "(2 +")], "used `2` in place of `1` in `1 + np.exp(-log_odds)`"),
         ([("-log_odds", "log_odds")], "used `log_odds` in place of `-log_odds`"),
         (
             [('b["Intercept"] + b["arsenic"]', '(b["Intercept"] + b["arsenic"])')],

@@ -131,7 +131,7 @@ def _found(findings: list[Finding]) -> Cause:
         distinct.setdefault(kinds if finding.is_sure else finding, finding)
     best, *rivals = distinct.values()
     name = "_and_".join(edit.name() for edit in best.edits)
-    told = [" and ".join(edit.told() for edit in found.edits) for found in [best, *rivals[:1]]]
+    told = [found.told for found in [best, *rivals[:1]]]
     stated = f"In effect, you {told[0]}."
     if best.is_sure and not rivals:
         return Cause(stated, name, {name: stated})

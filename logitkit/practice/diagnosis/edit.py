@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from logitkit.practice.diagnosis.working import Changes
 Kind = Literal["rows", "model", "label", "formula"]
 
 _LONGEST_QUOTE = 70
+_QUOTABLE = ast.BinOp | ast.Compare | ast.Call | ast.Subscript
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +35,27 @@ class Edit:
     rarity: float = 1
     partly: bool = False
 
-    def told(self) -> str:
-        """Say what the student did."""
-        if self.words:
-            return self.words + " in one place" * self.partly
+    def told(self, parents: Mapping[ast.AST, ast.AST]) -> str:
+        """Say what the student did and, where that is not plain, in which expression."""
         old, new = next(iter(self.changes.items()))
-        return instead(quote(new), quote(old))
+        if not self.words:
+            return instead(quote(new), quote(old))
+        # A bare number means little. One that the words withhold is part of the answer.
+        is_bare = isinstance(getattr(old, "value", None), int | float) and len(self.changes) == 1
+        if not (f"of `{quote(old)}`" in self.words if is_bare else self.partly):
+            return self.words
+        around = parents[old]
+        while isinstance(around, ast.keyword | ast.UnaryOp | ast.Attribute | ast.Tuple):
+            around = parents[around]
+        if isinstance(around, _QUOTABLE) and "…" not in quote(around):
+            return f"{self.words} in `{quote(around)}`"
+        return self.words + " in one place" * self.partly
 
     def name(self) -> str:
         """Give a name under which the instructor's report can count this slip."""
-        words = self.told().replace(" in place of ", " for ").removeprefix("used ")
+        old, new = next(iter(self.changes.items()))
+        words = self.words or instead(quote(new), quote(old))
+        words = words.replace(" in place of ", " for ").removeprefix("used ")
         for sign, word in _SIGNS.items():
             words = words.replace(sign, f" {word} ")
         return re.sub(r"\W+", "_", words.lower()).strip("_")[:_LONGEST_QUOTE]

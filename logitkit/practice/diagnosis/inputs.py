@@ -88,7 +88,10 @@ def _other_names(node: ast.Name, value: Any, working: Working) -> Iterator[Edit]
     for name, other in {**working.given, **working.named}.items():
         if name != node.id and _alike(value, other):
             is_given = not {name, node.id} & working.named.keys()
-            yield Edit(kind, {node: ast.Name(name)}, instead(name, node.id), 0 if is_given else 2)
+            words = instead(name, node.id)
+            if is_number(other) and name not in working.named:  # it may have been typed in
+                words = words.replace("used", "used the value of", 1)
+            yield Edit(kind, {node: ast.Name(name)}, words, 0 if is_given else 2)
     if is_number(value):
         number = 0.5 if 0 < value < 1 else 1
         rarity = 2.5 if node.id in working.named else 0

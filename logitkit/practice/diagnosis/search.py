@@ -36,6 +36,7 @@ class Finding:
     """One slip or two that give the answer, and whether that is beyond chance."""
 
     edits: tuple[Edit, ...]
+    told: str
     is_sure: bool
 
 
@@ -102,7 +103,8 @@ class Search:
             if luck <= _POSSIBLE and (is_tight or tries == 1):
                 # Any slip of scale looks like some other constant, so a solved one is never sure.
                 is_sure = luck <= _SURE and is_tight and tries != _ROUND_NUMBERS
-                found.append(Finding(edits, is_sure))
+                told = " and ".join(edit.told(self._working.parents) for edit in edits)
+                found.append(Finding(edits, told, is_sure))
         return [finding for finding in found if finding.is_sure] or found
 
     def _solved(self) -> Iterator[tuple[Edit]]:

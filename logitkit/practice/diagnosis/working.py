@@ -72,6 +72,7 @@ class Working:
     def __init__(self, key: Callable, given: Mapping[str, Any], finish: Callable) -> None:
         function: Any = ast.parse(textwrap.dedent(inspect.getsource(key))).body[0]
         self._lines, self._goal = function.body[:-1], function.body[-1].value.args[0]
+        self.parents = {part: n for n in ast.walk(function) for part in ast.iter_child_nodes(n)}
         self.given, self._finish = given, finish
         self.seen: dict[ast.expr, Any] = {}
         self.named: dict[str, Any] = {}
