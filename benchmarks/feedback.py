@@ -1,6 +1,6 @@
 """Count how often a check names the cause of a wrong answer, and how often it names another.
 
-    python benchmarks/feedback.py held_out           # or development; --ids 8 by default
+    python benchmarks/feedback.py held_out           # or development; --ids 6 by default
     python benchmarks/feedback.py development --show # every message, under its true cause
     python benchmarks/feedback.py held_out --solutions OTHER/solutions
 
@@ -44,6 +44,18 @@ def parts(folder):
     return given["set-up"], "\n".join(given.values()), tests
 
 
+def answered(name, edits, routes, test_cell, names):
+    """Run a route with some edits. None means an error, which a student would not hand in."""
+    # The answers were written to the first release's wording of each question.
+    sign, *update = routes.get("reworded", {}).get(name, [""])
+    code, scope = routes[name], dict(names)
+    for old, new in [*edits, *(update if sign in test_cell else [])]:
+        code = code.replace(old, new)
+    with contextlib.suppress(Exception):
+        exec(code, scope)
+    return scope.get(name)
+
+
 def verdicts(folder, answers, routes, ids):
     """Mark each answer for each id. Yield its question, kind, cause, verdict and seconds."""
     set_up, given, tests = parts(folder)
@@ -54,18 +66,11 @@ def verdicts(folder, answers, routes, ids):
         for name, variants in answers.items():
             marker.mark(tests[name], {})
             question = marker.work.questions[name]
-            # The answers were written to the first release's wording of each question.
-            sign, *update = routes.get("reworded", {}).get(name, [""])
-            update = update if sign in tests[name] else []
             for kind, cause, *edits in variants:
-                code, scope = routes[name], dict(names)
-                for old, new in [*edits, *update]:
-                    code = code.replace(old, new)
-                try:
-                    exec(code, scope)
-                except Exception:  # the student would have seen the error, and not handed it in
+                value = answered(name, edits, routes, tests[name], names)
+                if value is None:
                     continue
-                record = question.record(scope[name])
+                record = question.record(value)
                 start = time.process_time()
                 verdict = marker.mark(tests[name], {name: record})
                 assert verdict.status != "fault", verdict.detail
@@ -89,7 +94,7 @@ def outcome(verdict, others, judged):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("answers", choices=["development", "held_out"])
-    parser.add_argument("--ids", type=int, default=8)
+    parser.add_argument("--ids", type=int, default=6)
     parser.add_argument("--solutions", type=Path, default=HERE.parent / "solutions")
     parser.add_argument("--only", default="", help="the start of an assignment's name")
     parser.add_argument("--show", action="store_true")

@@ -136,8 +136,9 @@ def _rescaled(working: Working) -> Iterator[Edit]:
             counted = ["{} + 1", "{} - 1"] * isinstance(value, int | np.integer)
             for template in [*_REWRITTEN, *counted]:
                 text = template.format(node.id)
+                is_scale = template in ("2 * {}", "{} / 2")
                 new = ast.parse(text, mode="eval").body
-                yield Edit("formula", {node: new}, instead(text, node.id), rarity=3)
+                yield Edit("formula", {node: new}, instead(text, node.id), 3, is_scale=is_scale)
 
 
 def _is_quantity(value: Any) -> bool:

@@ -27,6 +27,8 @@ class Edit:
         From 0 for the commonest slips, which are tried first, to about 5.
     partly
         Whether the slip was made in only one of the places where it could be.
+    is_scale
+        Whether it is a mere change of size. Many slips look like that, so it is never sure.
     """
 
     kind: Kind
@@ -34,6 +36,7 @@ class Edit:
     words: str = ""
     rarity: float = 1
     partly: bool = False
+    is_scale: bool = False
 
     def told(self, parents: Mapping[ast.AST, ast.AST]) -> str:
         """Say what the student did and, where that is not plain, in which expression."""

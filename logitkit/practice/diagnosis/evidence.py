@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ def flat(plain: Any) -> np.ndarray:
     return np.array(plain, dtype=float, ndmin=1)
 
 
+@lru_cache(maxsize=1024)
 def _denominator(x: float) -> int | None:
     fraction = Fraction(x).limit_denominator(100_000)
     return fraction.denominator if abs(fraction - x) <= 1e-13 * abs(x) else None

@@ -101,8 +101,7 @@ class Search:
         for edits, tries in self._matches.items():
             luck, is_tight = self._luck(edits), self._miss.is_tight(self._tried[edits])
             if luck <= _POSSIBLE and (is_tight or tries == 1):
-                # Any slip of scale looks like some other constant, so a solved one is never sure.
-                is_sure = luck <= _SURE and is_tight and tries != _ROUND_NUMBERS
+                is_sure = luck <= _SURE and is_tight and not any(edit.is_scale for edit in edits)
                 told = " and ".join(edit.told(self._working.parents) for edit in edits)
                 found.append(Finding(edits, told, is_sure))
         return [finding for finding in found if finding.is_sure] or found
@@ -124,7 +123,9 @@ class Search:
                 if abs(new - root) > 1e-6 * abs(root):
                     continue
                 words = other_number(f"{new:g}", old, working)
-                yield (Edit("formula", dict.fromkeys(places[old], fixed(new)), words),)
+                yield (
+                    Edit("formula", dict.fromkeys(places[old], fixed(new)), words, is_scale=True),
+                )
 
     def _root(self, nodes: list[ast.expr]) -> float | None:
         """Use the secant method, on the number that is furthest from the right one."""
