@@ -6,6 +6,18 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 from bs4 import BeautifulSoup
 
+# Text that looks like TeX outside code, and formulas that MathJax left or could not read.
+RAW_TEX = r"""() => {
+  const copy = document.body.cloneNode(true);
+  const errors = copy.querySelectorAll("[data-mjx-error], mjx-container [fill=red]");
+  const left = [...copy.querySelectorAll(".math:not(:has(svg))")];
+  const drawn = [...copy.querySelectorAll("mjx-assistive-mml")].map((e) => e.textContent);
+  copy.querySelectorAll("pre, code, script, style, .cell_output, .dataframe, .math")
+    .forEach((e) => e.remove());
+  return [...errors, ...left].map((e) => e.closest(".math").textContent)
+    .concat((copy.textContent + drawn).match(/\\[a-zA-Z(\[%].{0,30}|\$.{0,30}/g) ?? []);
+}"""
+
 
 def text(source, kind="skip"):
     return nbformat.v4.new_markdown_cell(source, metadata={"slideshow": {"slide_type": kind}})
@@ -48,3 +60,15 @@ def bad_addresses(folder):
 @cache
 def _ids(path):
     return {tag["id"] for tag in parsed(path).find_all(id=True)}
+
+
+def serious_findings(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    options = {"resultTypes": ["violations"], "preload": False}  # a page on disk may not fetch
+    return [
+        (found["id"], node["html"][:150], node["failureSummary"])
+        for found in Axe().run(page, options=options).response["violations"]
+        if found["impact"] in ("serious", "critical")
+        for node in found["nodes"][:3]
+    ]
