@@ -25,6 +25,9 @@ app.add_typer(build, name="build")
 Assignment = Annotated[str, typer.Argument(help="Its folder's name, such as 01_odds.")]
 Course = Annotated[Path, typer.Option(help="The folder that `logitkit init` made.")]
 Student = Annotated[str, typer.Argument(help="The student's id.")]
+Unconfined = Annotated[
+    bool, typer.Option("--unconfined", help="Run students' code with all your rights.")
+]
 Out = Annotated[Path, typer.Argument(help="The folder to write.")]
 
 
@@ -89,11 +92,12 @@ def update(
         bool,
         typer.Option("--force", help="Even if it changes samples, or undoes edits in source/."),
     ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Give a course your changes in solutions/, and grade again. Run it in a clone's root."""
     from logitkit.grading import commands
 
-    typer.echo(commands.update(assignment, Path.cwd(), course, force=force))
+    typer.echo(commands.update(assignment, Path.cwd(), course, force=force, unconfined=unconfined))
 
 
 @app.command()
@@ -117,9 +121,7 @@ def grade(
     ] = None,
     student: Annotated[str | None, typer.Option(help="Grade this one student again.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again.")] = False,
-    unconfined: Annotated[
-        bool, typer.Option("--unconfined", help="Run students' code with all your rights.")
-    ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Grade a class, and write its grades, feedback and report. Manual marks are kept."""
     from logitkit.grading import commands
@@ -267,11 +269,12 @@ def attempts(
     count: Annotated[
         int | None, typer.Option(help="The number of the one to count, or 0 for the latest.")
     ] = None,
+    unconfined: Unconfined = False,
 ) -> None:
     """List all that a student has handed in for an assignment, or choose which counts."""
     from logitkit.grading import rulings
 
-    typer.echo(rulings.attempts(assignment, student, course, count))
+    typer.echo(rulings.attempts(assignment, student, course, count, unconfined))
 
 
 @app.command()

@@ -30,7 +30,7 @@ class Choice:
 def choose(
     master: Master, paths: Mapping[str, Path], order: Mapping[str, int], beside: dict[str, str]
 ) -> Choice:
-    """Take the latest notebook with answers in it or, with no order known, the most complete."""
+    """Take the most complete notebook and, of several such, the latest."""
     candidates = {name: path for name, path in paths.items() if _may_be_a_notebook(path)}
     if len(candidates) > MOST_NOTEBOOKS:
         raise Ungradable(f"More than {MOST_NOTEBOOKS} notebooks were handed in.")
@@ -54,8 +54,7 @@ def choose(
         raise Ungradable(" ".join(damaged + reasons) or nothing or "No file was handed in.")
 
     def rank(name: str) -> tuple:
-        answered = usable[name].answered
-        return answered > 0, order.get(name, 0), answered, paths[name].stat().st_mtime
+        return usable[name].answered, order.get(name, 0), paths[name].stat().st_mtime
 
     best = max(usable, key=rank)
     rebuilt, notes, flags = usable[best], [], []
@@ -64,10 +63,8 @@ def choose(
     if best != master.path.name:
         notes.append(f"The work was found in {best}.")
     rivals = [name for name, other in usable.items() if other.answered and other != rebuilt]
-    if tied := [name for name in rivals if order.get(name) == order.get(best)]:
-        flags.append(f"{best} was graded, but {listing(tied)} has other answers.")
-    elif rivals:
-        notes.append(f"Of {len(rivals) + 1} notebooks, the latest counts.")
+    if rivals:
+        flags.append(f"{best} was graded, but {listing(rivals)} has other answers.")
     if not rebuilt.answered:
         flags.append("The notebook has no answers in it.")
     if beside:

@@ -55,7 +55,9 @@ def init(clone: Path, root: Path) -> str:
 
 
 @storage_failures()
-def update(assignment: str, clone: Path, root: Path, *, force: bool = False) -> str:
+def update(
+    assignment: str, clone: Path, root: Path, *, force: bool = False, unconfined: bool = False
+) -> str:
     """Give a course the clone's version of an assignment, and grade its work again."""
     course, origins = Course.open(root), _origins(clone)
     course.require(assignment)
@@ -78,7 +80,9 @@ def update(assignment: str, clone: Path, root: Path, *, force: bool = False) -> 
     with opened(course, assignment) as ledger:
         done = f"{assignment} and its release are updated. The version before is in {kept}."
         handed_in = any(map(ledger.attempts.of, ledger.everyone()))
-    return f"{done}\n\n{grade(assignment, None, root)}" if handed_in else done
+    return (
+        f"{done}\n\n{grade(assignment, None, root, unconfined=unconfined)}" if handed_in else done
+    )
 
 
 @storage_failures()
@@ -152,6 +156,7 @@ def follow_upgrade(ledger: Ledger, only: str | None = None) -> list[str]:
     if not due or (obstacle(settings) and not settings.unconfined):
         return []
     with ledger.course.writing(), Runner(settings, (ledger.course.root,)) as runner:
+        ledger.attempts.adopt(only)
         grade_all(ledger, runner, due)
     return [f"logitkit has been upgraded, so {ledger.name} was graded again. Marks are kept."]
 

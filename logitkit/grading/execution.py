@@ -16,6 +16,7 @@ from logitkit.grading.running.outputs import CUT, error, stream
 from logitkit.grading.running.session import Reply, Session
 
 MOST_RESTARTS = 8
+MOST_LATER = 4  # values that an answer takes after its check: the first few, and the last
 MOST_OUTPUT = 5_000_000  # characters, for the whole notebook
 STOPPED = "Stopped"
 
@@ -25,16 +26,16 @@ ELSEWHERE = {
     *("URLError", "ConnectionError", "MemoryError", "EOFError", "StdinNotImplementedError"),
 }
 
-Answer = dict[str, Any]  # {name: record}, or {} where the check recorded nothing
+Recorded = dict[str, Any]  # {name: record}, or {} where the check recorded nothing
 
 
 @dataclass
 class Run:
-    """`answers` holds each test's first answer, and `later` the last that differs from it."""
+    """`answers` holds each test's first answer, and `later` those that differ from it."""
 
     typed_id: str | None = None
-    answers: dict[str, Answer] = field(default_factory=dict)
-    later: dict[str, Answer] = field(default_factory=dict)
+    answers: dict[str, Recorded] = field(default_factory=dict)
+    later: dict[str, list[Recorded]] = field(default_factory=dict)
     after_check: list[str] = field(default_factory=list)  # tests that ran before their answers
     flags: list[str] = field(default_factory=list)
 
@@ -89,7 +90,7 @@ def first_error(cell: Cell) -> dict[str, Any] | None:
     return next((o for o in cell.get("outputs", []) if o["output_type"] == "error"), None)
 
 
-def _check(session: Session, test: Cell) -> tuple[Answer, Reply]:
+def _check(session: Session, test: Cell) -> tuple[Recorded, Reply]:
     events, reply = call(session, "check", test["source"])
     match events:
         case [{"question": str(name), "record": record}] if not reply.stopped:
@@ -117,8 +118,8 @@ def _look_again(session: Session, cell: Cell, passed: list[Cell], run: Run) -> b
         if any(answer.values()) and not any(run.answers[key].values()):
             run.answers[key] = answer
             run.after_check.append(key)
-        elif any(answer.values()) and answer != run.answers[key]:
-            run.later[key] = answer
+        elif any(answer.values()) and answer not in [run.answers[key], *run.later.get(key, [])]:
+            run.later[key] = [*run.later.get(key, [])[: MOST_LATER - 1], answer]
     return True
 
 

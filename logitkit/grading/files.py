@@ -11,8 +11,14 @@ from pathlib import Path
 #: What nbgrader's exchange adds to a submission, and needs beside the feedback to return it.
 STAMPS = ("timestamp.txt", "submission_secret.txt")
 
+#: Blackboard's note on an attempt. It changes when the attempt is given a grade.
+RECEIPT = "blackboard-receipt.txt"
+
 #: What systems and tools leave in folders unasked.
-CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git"}
+CLUTTER = {
+    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
+    *("__pycache__", ".git", ".ipynb_checkpoints"),
+}
 
 
 @contextmanager

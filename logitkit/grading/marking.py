@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from logitkit.grading import inert
 from logitkit.grading.choosing import Ungradable
-from logitkit.grading.execution import Answer, first_error
+from logitkit.grading.execution import Recorded, first_error
 from logitkit.grading.master import SET_UP, Master, role
 from logitkit.grading.runner import Runner, call
 from logitkit.grading.running.session import Reply
@@ -18,15 +18,15 @@ def mark(
     runner: Runner,
     master: Master,
     student: str,
-    answers: Mapping[str, Answer],
-    later: Mapping[str, Answer],
+    answers: Mapping[str, Recorded],
+    later: Mapping[str, list[Recorded]],
 ) -> tuple[dict[str, Verdict], set[str]]:
     """Give a verdict for each test cell, and those wrong at their check but right `later`."""
     verdicts, mended = {}, set()
     session = None
     with ExitStack() as stack:
 
-        def judge(key: str, answer: Answer) -> Verdict:
+        def judge(key: str, answer: Recorded) -> Verdict:
             nonlocal session
             if session is None:
                 session = stack.enter_context(runner.marking_session(master))
@@ -44,8 +44,10 @@ def mark(
         for key, cell in master.graded.items():
             if role(cell) == "test":
                 verdicts[key] = judge(key, answers.get(key, {}))
-        for key, answer in later.items():  # last, so that no other question builds on them
-            if verdicts[key].status == "wrong" and judge(key, answer).status == "right":
+        for key, values in later.items():  # last, so that no other question builds on them
+            if verdicts[key].status == "wrong" and any(
+                judge(key, v).status == "right" for v in values
+            ):
                 mended.add(key)
     return verdicts, mended
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from logitkit.grading.execution import ELSEWHERE, first_error
 from logitkit.grading.inside import SKIPPED_IMPORT
-from logitkit.grading.master import Cell, Master, role
+from logitkit.grading.master import Cell, role
 from logitkit.grading.repair import Rebuilt
 from logitkit.grading.views import is_own
 from logitkit.practice.verdict import Verdict
 
+MAY_WORK_ELSEWHERE = "Its code failed here, and may work on the student's own computer."
+DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".txt", ".md", ".html", ".heic"}
 LEAST_WORDS = 5  # of a comment or a quotation in code, for it to be taken for prose
 
 
@@ -21,8 +23,8 @@ def unanswered(
     setting = re.compile(rf"\b{re.escape(name)}\b[\s\w,]{{0,60}}=(?!=)|\bdef {re.escape(name)}\b")
     typed = [cell for cell in work.cells if cell["id"] in work.filled]
     holders = [cell for cell in typed if setting.search(cell["source"])]
-    tried = [cell for cell in view if cell in typed and role(cell) == "answer" and _does_more(cell)]
-    errors = map(first_error, tried + holders + [c for c in view if is_own(c) or role(c) == "test"])
+    tried = [cell for cell in view if cell in typed and _does_more(cell)]
+    errors = map(first_error, holders + [cell for cell in view if not is_own(cell)])
     if error := next((e for e in errors if e and e["ename"] != "NotImplementedError"), None):
         cause = f"`{error['ename']}: {error['evalue'][:200]}`"
         message = f"Your code stopped before it gave `{name}`, with {cause}."
@@ -39,7 +41,7 @@ def unanswered(
     elif holders:
         cause = f"The line that sets `{name}` never ran, or left it with no value."
     else:
-        cause = f"The cell has code, but nothing in the notebook is called `{name}`."
+        cause = f"There is work here, but nothing in the notebook is called `{name}`."
     return replace(verdict, status="wrong", message=cause, mistake="not_found"), cause, holders
 
 
@@ -47,18 +49,15 @@ def may_work_elsewhere(work: Rebuilt) -> str:
     """Give a doubt if the notebook wanted a library, a file or the network, and had none."""
     outputs = (output for cell in work.cells for output in cell.get("outputs", []))
     lacked = (o.get("ename") in ELSEWHERE or SKIPPED_IMPORT in o.get("text", "") for o in outputs)
-    return "Its code failed here, and may work on the student's own computer." * any(lacked)
+    return MAY_WORK_ELSEWHERE if any(lacked) else ""
 
 
-def strays(master: Master, slot: Cell, work: Rebuilt) -> list[Cell]:
+def strays(slot: Cell, work: Rebuilt) -> list[Cell]:
     """Find what could be the answer that is missing from a written question's cell."""
-    slots = [cell["id"] for cell in master.cells if role(cell) in ("answer", "written")]
-    at = slots.index(slot["id"]) if slot["id"] in slots else 0
-    near = slots[max(at - 1, 0) : at + 2]
     typed = [cell for cell in work.cells if cell["id"] in work.filled]
     if slot["cell_type"] == "code":
         return [c for c in typed if _has_picture(c) or (is_own(c) and c["cell_type"] == "code")]
-    return [cell for cell in typed if (is_own(cell) or cell["id"] in near) and _has_prose(cell)]
+    return [cell for cell in typed if role(cell) != "locked" and _has_prose(cell)]
 
 
 def _does_more(cell: Cell) -> bool:

@@ -17,7 +17,7 @@ from logitkit.grading.commands import follow_upgrade, opened
 from logitkit.grading.course import Course
 from logitkit.grading.record.ledger import Ledger
 from logitkit.grading.reports import feedback, sheets
-from logitkit.grading.reports.publish import publish
+from logitkit.grading.reports.publish import destination, publish, retract
 from logitkit.grading.runner import Runner
 
 
@@ -53,8 +53,11 @@ class SafeAutograde(CourseExporter):
 
     def from_filename(self, filename: str, resources: Any = None, **others: Any) -> Any:
         with self.ledger(resources) as ledger:
-            course, student = ledger.course, ledger.students.add(resources["nbgrader"]["student"])
-            written = course.folder("autograded", ledger.name, resources["nbgrader"]["student"])
+            course, spelt = ledger.course, resources["nbgrader"]["student"]
+            student, written = (
+                ledger.students.add(spelt),
+                course.folder("autograded", ledger.name, spelt),
+            )
             attempt = ledger.attempts.counted(student)
             # nbgrader calls a second time, with what the first wrote.
             if attempt and Path(filename).parent != written:
@@ -67,9 +70,13 @@ class SafeAutograde(CourseExporter):
                     self.converter.log.warning("%s: %r", student, line)
                 if Path(filename).parent == Path(max(self.converter.assignments)):
                     self.close()
-                    if (course.root / "grades" / f"{ledger.name}.csv").exists():
-                        ledger.attempts.adopt()
-                        publish(ledger)
+                for line in retract(ledger):
+                    self.converter.log.warning(line)
+                if spelt != student:  # nbgrader has just entered them again, under that spelling
+                    with ledger.db.transaction():
+                        ledger.book.claim(spelt, attempt.id, {})
+                        ledger.book.remove(spelt)
+                    ledger.students.drop_mistaken()
             stored = course.folder("autograded", ledger.name, student) / ledger.master.path.name
             return stored.read_text(encoding="utf-8"), self._init_resources(resources)
 
@@ -101,6 +108,8 @@ class SafeExport(ExportPlugin):
                 follow_upgrade(ledger)
                 students = [s for s in ledger.everyone() if s in only or not only]
                 table = sheets.grades(ledger.master, [ledger.settle(s) for s in students])
+                if destination(ledger, ".csv").exists():
+                    publish(ledger)
             tables[name] = table[sheets.COLUMNS]
         everything = pd.concat(tables, names=["assignment"]).reset_index("assignment")
         files.write(Path(self.to or "grades.csv"), sheets.as_csv(everything))

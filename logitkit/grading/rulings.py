@@ -28,7 +28,9 @@ def excuse(assignment: str, student: str, root: Path, undo: bool = False) -> str
 
 
 @storage_failures()
-def attempts(assignment: str, student: str, root: Path, count: int | None = None) -> str:
+def attempts(
+    assignment: str, student: str, root: Path, count: int | None = None, unconfined: bool = False
+) -> str:
     """List a student's attempts. `count` chooses one, and 0 leaves it to the rule again."""
     course = Course.open(root)
     with commands.opened(course, assignment) as ledger:
@@ -57,7 +59,7 @@ def attempts(assignment: str, student: str, root: Path, count: int | None = None
             lines.append(f"   {ledger.attempts.root / attempt.folder}")
     if count is None:
         return "\n".join([*lines, "", "To have another one count, add --count and its number."])
-    return "\n".join([*lines, "", commands.grade(assignment, None, root)])
+    return "\n".join([*lines, "", commands.grade(assignment, None, root, unconfined=unconfined)])
 
 
 def _rule(ledger: Ledger, student: str, name: str, value: object) -> str:

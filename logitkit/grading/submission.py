@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from logitkit.errors import listing
 from logitkit.grading import files, misplaced, pictures, views
 from logitkit.grading.choosing import Ungradable, choose
 from logitkit.grading.execution import Run, execute, first_error
@@ -103,11 +104,10 @@ def _assess(
     master: Master,
     runner: Runner,
     student: str,
-    handed_in: Mapping[str, Path],
+    paths: Mapping[str, Path],
     order: Mapping[str, int],
     before: list[Cell],
 ) -> tuple[Outcome, list[Cell]]:
-    paths = {name: path for name, path in handed_in.items() if ".ipynb_checkpoints" not in name}
     beside = pictures.beside(paths)
     choice = choose(master, paths, order, beside)
     home = PurePosixPath(choice.name).parent
@@ -142,7 +142,7 @@ def _assess(
         if role(placed[key]) == "test":
             outcome.answers[key] = _tested(person, placed[key], view, trial)
         else:
-            outcome.answers[key] = _written(master, person, placed[key], view, work)
+            outcome.answers[key] = _written(person, placed[key], view, work, paths)
     return outcome, work.cells
 
 
@@ -158,12 +158,12 @@ def _tested(person: str, test: Cell, view: list[Cell], trial: _Trial) -> Answer:
         verdict = replace(verdict, message=OUR_FAULT)
     elif verdict.status == "unanswered":
         verdict, doubt, elsewhere = misplaced.unanswered(verdict, [*view, test], trial.work)
-    elif verdict.mistake in OF_FORM:
-        doubt = misplaced.may_work_elsewhere(trial.work)
     elif key in trial.mended:
         doubt = f"`{verdict.question}` is wrong at its check, and right further down."
         theirs = [cell for cell in trial.work.cells if cell["id"] in trial.work.filled]
         elsewhere = [cell for cell in theirs if verdict.question in cell["source"]]
+    elif verdict.status == "wrong" and (verdict.mistake in OF_FORM or any(map(first_error, view))):
+        doubt = misplaced.may_work_elsewhere(trial.work)
     failed = error("CheckFailed", repr(verdict), [repr(verdict)])
     test["outputs"] = [stream(repr(verdict)) if verdict.status == "right" else failed]
     view = view + [cell for cell in elsewhere if cell not in view]
@@ -173,12 +173,21 @@ def _tested(person: str, test: Cell, view: list[Cell], trial: _Trial) -> Answer:
     return Answer(seen, [cell["id"] for cell in view], share, verdict, doubt, value, text)
 
 
-def _written(master: Master, person: str, slot: Cell, view: list[Cell], work: Rebuilt) -> Answer:
-    share, doubt = None, ""
+def _written(
+    person: str, slot: Cell, view: list[Cell], work: Rebuilt, paths: Mapping[str, Path]
+) -> Answer:
+    """Leave a written answer to a person, unless there is nothing anywhere that could be it."""
+    share, doubt, documents = None, "", {}
     if role(slot) == "written" and slot["id"] not in work.filled:
-        view = view + [c for c in misplaced.strays(master, slot, work) if c not in view]
-        if any(cell["id"] in work.filled for cell in view):
+        view = view + [cell for cell in misplaced.strays(slot, work) if cell not in view]
+        kinds = misplaced.DOCUMENTS
+        documents = {n: p.read_bytes() for n, p in paths.items() if p.suffix.lower() in kinds}
+        if documents:
+            doubt = f"Its cell is empty, but it may be answered in {listing(documents)}."
+        elif any(cell["id"] in work.filled for cell in view):
             doubt = "Its cell is empty, but it may be answered in another."
         else:
             share = 0.0
-    return Answer(views.of_written(person, view), [cell["id"] for cell in view], share, None, doubt)
+    seen = views.of_written(person, view)
+    seen = files.digest([seen, files.files_digest(documents)]) if documents else seen
+    return Answer(seen, [cell["id"] for cell in view], share, None, doubt)

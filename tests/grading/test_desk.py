@@ -39,7 +39,14 @@ def change(desk, student, question="essay", **fields):
     entry = desk.state("me")["students"][handle]["entries"][question]
     where = {"student": handle, "question": question, "seen": entry["seen"], "most": entry["most"]}
     order = {"after": entry["mark"]["ticket"], "ticket": next(TICKETS)}
-    return entry["mark"] | {"kind": "mark"} | where | order | fields
+    items = desk.ledger.master.rubrics[question].items if question == "essay" else ()
+    return (
+        entry["mark"]
+        | {"kind": "mark", "offered": [item.id for item in items]}
+        | where
+        | order
+        | fields
+    )
 
 
 def edit(kind, **fields):
@@ -123,6 +130,23 @@ def test_a_model_figure_may_build_on_earlier_solutions(figure_room, tmp_path):
     with figure_room.ledger() as ledger:
         html = models.worked(ledger.master, "figure", "ann", tmp_path)
     assert html.startswith('<img src="data:image/png') and "problem" not in html
+
+
+def test_ticks_are_not_final_once_the_rubric_has_an_item_that_nobody_was_offered(room, desk):
+    desk.apply("me", [change(desk, "ann", ticked=["ratio", "range"])])
+    room.edit_source("- 2 points (ratio)", "- 1 point (example): gives one.\\n- 1 point (ratio)")
+    room.grade(None)
+    assert room.standing() == ("7", "needs marking")
+
+
+def test_an_earlier_mark_is_shown_with_the_points_that_it_had(room, desk):
+    desk.apply("me", [sent := change(desk, "ann", ticked=["range"], extra=0.5)])
+    room.edit_source("**Rubric**", "Look for:")
+    room.edit_source('"points": 3', '"points": 6')
+    room.grade(None)
+    desk.refresh()
+    earlier = desk.state("me")["students"][sent["student"]]["entries"]["essay"]["earlier"]
+    assert (earlier["points"], earlier["most"], earlier["extra"]) == (1, 3, 0.5)
 
 
 def test_a_note_reaches_someone_who_could_not_be_graded(room, desk):

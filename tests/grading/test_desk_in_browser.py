@@ -183,3 +183,25 @@ def test_a_packet_is_marked_from_disk_and_merged(browser, graded):
         marker.sees("#library", "From afar.").press("d")
     command.mark("toy", graded.root, merge=download.value.path())
     assert essays(graded)[student] == "2" and "From afar." in graded.feedback(student)
+
+
+def test_a_deduction_where_the_rubric_has_no_items(browser, graded, serve):
+    graded.edit_source("**Rubric**", "Look for:")
+    graded.grade(None)
+    marker = Marker(browser, serve().links["You"])
+    first = marker.student
+    second = marker.write("c", "-0.5 Units are missing").press("Enter").student
+    marker.press("f", "Shift+1").saved()
+    assert [essays(graded)[student] for student in (first, second)] == ["2.5", "2.5"]
+
+
+def test_a_mark_that_arrives_while_another_marker_types_is_not_overwritten(browser, graded, serve):
+    links = serve("--markers", "me,ta").links
+    me, ta = Marker(browser, links["me"]), Marker(browser, links["ta"])
+    ta.write("/", me.student).sees("#answer", f"By {me.student}").page.keyboard.press("p")
+    me.write("p", "A long and careful comment.").saved()
+    ta.page.wait_for_function("() => store.students[at.student].entries[at.key].mark.by")
+    ta.page.keyboard.type("Fine.")
+    ta.sees("#notice", "me has marked it meanwhile")
+    graded.export()
+    assert "A long and careful" in graded.feedback(me.student)

@@ -121,6 +121,7 @@ def test_grades_are_never_put_on_a_guessed_scale(room):
     assert export(moved)[1][1] == "70"
     for text, cause in [
         (CANVAS.replace("Points Possible", ""), 'nothing in the row "Points Possible"'),
+        (CANVAS.replace("20.00", "0.00"), "worth 0 points"),
         (CANVAS.replace("20.00", '"1,000"'), '"1,000" in the row'),
         (MOODLE.replace("10.00", "Pass/Fail"), '"Pass/Fail" in the column "Maximum Grade"'),
         (MOODLE.replace("10.00", "20.00", 1), '"10.00", "20.00" in the column'),

@@ -14,7 +14,9 @@ from pathlib import Path
 import pytest
 
 from logitkit import LogitkitError
+from logitkit.grading import commands
 from logitkit.grading.running import confine
+from tests.grading.classroom import hand_in
 from tests.grading.conftest import Room
 
 EXPECTED = {
@@ -73,6 +75,14 @@ def test_a_test_that_was_corrected_just_before_the_upgrade(old):
     assert old.standing() == ("", "not graded yet")
     old.grade(None)
     assert old.standing() == ("9.75", "graded")
+
+
+def test_work_collected_just_after_the_conversion_is_kept(old):
+    old.ledger().db.close()
+    hand_in(old.root / "submitted", "ann", "toy/toy.ipynb", old.work("ann").bytes())
+    with old.ledger() as ledger:
+        old.run(commands.follow_upgrade, ledger)  # as `logitkit mark` begins
+        assert len(ledger.attempts.of("ann")) == 2
 
 
 def test_a_later_format_is_refused(room):

@@ -99,6 +99,17 @@ CASES = {
     "needs-import": (5, lambda w: w.set("odds-answer", "import not_here\nodds = not_here.odds()")),
     "excel": (7, lambda w: w.set("share-answer", EXCEL)),
     "misnamed": (5, lambda w: w.set("odds-answer", ODDS.replace("odds", "the_odds"))),
+    "misnamed-below": (5, lambda w: w.set("odds-answer", BLANK).insert(
+        "odds-answer", f"O{ODDS[1:]}")),
+    "misnamed-and-scratch": (5, lambda w: w.set("odds-answer", f"O{ODDS[1:]}").insert(
+        "odds", "oops")),
+    "number-as-text": (5, lambda w: w.set("odds-answer", BLANK).insert(
+        "odds-answer", "0.5", "markdown")),
+    "half-done-here": (5, lambda w: w.set(
+        "odds-answer", f"import no\n{WRONG}\nodds = no.odds(odds)")),
+    "mended-then-reused": (5, lambda w: w.set("odds-answer", WRONG).insert("odds", ODDS).extend(
+        "logit-answer", "odds = 3.0")),
+    "essay-far-above": (7, lambda w: w.set("essay", "").extend("share-answer", f"# {PROSE}")),
     "code-as-text": (5, lambda w: w.set("odds-answer", BLANK).extend("odds-prompt", ODDS)),
     "essay-in-code": (7, lambda w: w.set("essay", "").extend("logit-answer", f"# {PROSE}")),
     "essay-in-check": (7, lambda w: w.set("essay", "").extend("logit", f"print({PROSE!r})")),
@@ -150,6 +161,8 @@ def graded(new_room):
         work.save(room.inbox)
         if "beside" in student:
             hand_in(room.inbox, student, "my figure.png", base64.b64decode(PIXEL))
+    room.work("in-a-pdf").solve().set("essay", "").save(room.inbox)
+    hand_in(room.inbox, "in-a-pdf", "answer.pdf", b"%PDF-1.7")
     room.summary = room.grade()
     return room
 
@@ -193,6 +206,7 @@ def test_blank_is_a_zero(graded):
         ("needs-import", "own computer"),
         ("misnamed", "nothing in the notebook is called `odds`"),
         ("code-as-text", "set in a text cell"),
+        ("in-a-pdf", 'may be answered in "answer.pdf"'),
         ("blank", "no answers"),
     ],
 )
@@ -200,7 +214,10 @@ def test_the_instructor_is_told(graded, student, note):
     assert note in graded.rows[student]["notes"]
 
 
-@pytest.mark.parametrize("student", ["misnamed", "code-as-text", "mended-too-late", "needs-import"])
+OUT_OF_PLACE = ("misnamed", "mended", "code-as", "number-as", "needs-import", "half-done")
+
+
+@pytest.mark.parametrize("student", [name for name in CASES if name.startswith(OUT_OF_PLACE)])
 def test_work_out_of_place_waits_for_a_person_and_is_never_called_no_answer(graded, student):
     with graded.ledger() as ledger:
         assert not ledger.standing(student).questions["odds"].is_final

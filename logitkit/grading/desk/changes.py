@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from math import isclose, isfinite
 from typing import Any
 
@@ -44,12 +44,15 @@ def mark(ledger: Ledger, student: str, change: Json, by: str) -> None:
             ticked=None if ticked is None else list(map(str, ticked)),
             remarks=list(map(str, change["remarks"])),
             comments={max(boxes, key=_place(ledger), default=key): _text(change["comment"])},
-            extra=current.extra,
+            offered=list(map(str, change["offered"])),
+            extra=None if change["extra"] is None else _number(change["extra"]),
             by=by,
             ticket=str(change["ticket"]),
         )
         if new.score is not None and not 0 <= new.score <= most:
             raise LogitkitError(f"A score must be between 0 and {most:g}.")
+        if key in standing.questions:
+            new = replace(new, worth=standing.questions[key].points(new))
         ledger.give(standing, key, new)
         ledger.show(ledger.standing(student))
 

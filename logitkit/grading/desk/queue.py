@@ -115,8 +115,11 @@ def _mark(mark: Mark) -> Json:
         "html": markdown(comment) if comment else "",
         "ticket": ticket(mark),
     }
-    return {name: getattr(mark, name) for name in ("score", "ticked", "remarks", "by")} | said
+    return {
+        name: getattr(mark, name)
+        for name in ("score", "ticked", "offered", "remarks", "extra", "by")
+    } | said
 
 
 def _earlier(question: Question, mark: Mark) -> Json:
-    return _mark(mark) | {"seen": mark.seen, "most": mark.most, "points": question.points(mark)}
+    return _mark(mark) | {"seen": mark.seen, "most": mark.most, "points": question.earlier_points()}

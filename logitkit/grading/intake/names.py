@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from logitkit.grading.files import RECEIPT
+
 FOLDER = ""  # the layout with one subfolder a student, which is no LMS's
 
 # Each takes the first match in a name, since the student chooses all that follows it.
@@ -51,7 +53,7 @@ def parse(paths: list[str], peek: Callable[[str], bytes]) -> tuple[str, dict[str
         path: Name(
             path,
             owner=owners.get(parts["owner"], parts["owner"]),
-            file=parts["file"] or "blackboard-receipt.txt",
+            file=parts["file"] or RECEIPT,
             who=parts.get("who") or "",
             time=parts.get("time") or "",
             order=int(parts.get("order") or 0),

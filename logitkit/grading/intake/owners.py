@@ -37,11 +37,11 @@ def assign(
     else:
         known |= by_id
     owners = {}
+    closed = roster.people or layout in NUMBERED or (layout == FOLDER and course.has_roster())
     for path in paths:
         name = parsed.get(path) or Name(path, PurePosixPath(path).stem, path)
         key = normalise_id(name.owner)
-        is_new = path in parsed and not (roster.people or layout in NUMBERED) and usable(name.owner)
-        if is_new:
+        if path in parsed and not closed and usable(name.owner):
             known.setdefault(key, Person(name.owner.strip()))
         if key in known and (path in parsed or layout not in NUMBERED):
             owners[name] = known[key].id
@@ -52,7 +52,8 @@ def assign(
             + f"Google Classroom's downloads, like these, do not say whose they are. {SUBFOLDERS} "
             * loose
             + "Name a zip from Canvas, Moodle, Blackboard or Brightspace with its roster, or a "
-            "folder with one subfolder a student."
+            "folder with one subfolder a student, named with their id. A student who is new to a "
+            "class that has a roster needs --roster again."
         )
     return owners
 

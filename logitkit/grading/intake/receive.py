@@ -52,7 +52,7 @@ def receive(ledger: Ledger, source: Path, roster: Roster) -> list[str]:
             for (student, _), bundle in bundles.items():
                 yield student, *_attempt(ledger, source, layout, bundle, roster)
 
-        _refuse_wrong_download(ledger, source, arrivals())
+        _refuse_wrong_download(ledger, source, roster, arrivals())
         learnt = {Person(s, n.owner) for n, s in owned.items() if layout == "Brightspace"}
         enrol(ledger, [*roster.people, *learnt])
         given = defaultdict(set)
@@ -83,20 +83,17 @@ def enrol(ledger: Ledger, people: list[Person]) -> None:
 
 
 def _refuse_wrong_download(
-    ledger: Ledger, source: Path, arrivals: Iterator[tuple[str, Attempt, Files]]
+    ledger: Ledger, source: Path, roster: Roster, arrivals: Iterator[tuple[str, Attempt, Files]]
 ) -> None:
     """Look inside everything before anything is recorded."""
     called: Counter[str] = Counter()
-    for student, _, work in arrivals:
+    for student, attempt, work in arrivals:
         notebooks = {name: file for name, file in work.items() if b'"cells"' in file[0]}
         called[attempts.other_assignment(ledger.master, notebooks)] += bool(notebooks)
-        typed = {
-            id_.decode(errors="replace")
-            for c, _ in notebooks.values()
-            for id_ in _TYPED_ID.findall(c)
-        }
-        ids = set(map(normalise_id, typed))
-        if len(ids) > 1 and normalise_id(student) not in ids and not ledger.students.get(student):
+        typed = (_TYPED_ID.findall(content)[-1:] for content, _ in notebooks.values())
+        ids = {normalise_id(found[0].decode(errors="replace")) for found in typed if found}
+        is_new = not (attempt.system or roster.people or ledger.students.get(student))
+        if is_new and len(ids) > 1 and normalise_id(student) not in ids:
             raise LogitkitError(
                 f'In {source}, "{student}" holds the notebooks of {listing(sorted(ids))}, as a '
                 f"download from Google Classroom would. {owners.SUBFOLDERS}"
@@ -117,8 +114,8 @@ def _unwrapped(found: dict[str, Entry], source: Path, assignment: str) -> dict[s
         return found
     layout, parsed = names.parse(list(inner), lambda path: b"")
     whose = {name.owner for path, name in parsed.items() if path.endswith(".ipynb")}
-    is_a_class = len(whose - {".ipynb_checkpoints"}) > 1 and assignment not in whose
-    named_alike = source.is_file() and tops == {source.stem} and whose - {".ipynb_checkpoints"}
+    is_a_class = len(whose) > 1 and assignment not in whose
+    named_alike = source.is_file() and tops == {source.stem} and whose
     return inner if is_a_class or named_alike or layout not in (FOLDER, "Canvas") else found
 
 
@@ -150,9 +147,7 @@ def _attempt(
         except (ValueError, OverflowError):
             attempt.problems.append(f'"{last.time}" is no time in English, so lateness is unknown.')
             return replace(attempt, stamp=last.time), work
-        return replace(
-            attempt, time=(text := time.isoformat(" ", "microseconds")), stamp=text
-        ), work
+        return replace(attempt, time=time.isoformat(" ", "microseconds"), stamp=last.time), work
     return attempts.stamped(attempt, work), work
 
 

@@ -17,6 +17,7 @@ from logitkit.grading.record.students import Students
 
 #: A student's files by name, each with the time that it was last changed.
 Files = Mapping[str, tuple[bytes, float]]
+_NOT_WORK = (*files.STAMPS, files.RECEIPT)
 ANY = "*"  # the stamp of an attempt whose own was not kept
 
 
@@ -45,6 +46,14 @@ class Attempt:
         if self.time and other.time:
             return self.time < other.time
         return self.system == other.system and 0 < self.order < other.order
+
+    def repeats(self, old: "Attempt", theirs: list["Attempt"]) -> bool:
+        """Tell whether this is that attempt given again, and not its files handed in anew."""
+        went_back = any(old.is_before(a) for a in theirs) and all(
+            a.order < self.order for a in theirs if a.system == self.system
+        )
+        same_stamp = self.stamp in ("", old.stamp, old.time) or old.stamp == ANY
+        return self.digest == old.digest and same_stamp and not (self.order and went_back)
 
 
 def counted(attempts: list[Attempt], chosen: int | None = None) -> Attempt | None:
@@ -93,7 +102,7 @@ def read_folder(folder: Path) -> Files:
 
 
 def digest(work: Files) -> str:
-    return files.files_digest({name: work[name][0] for name in work if name not in files.STAMPS})
+    return files.files_digest({name: work[name][0] for name in work if name not in _NOT_WORK})
 
 
 class Attempts:
@@ -118,19 +127,20 @@ class Attempts:
 
     def files(self, attempt: Attempt) -> dict[str, Path]:
         found = files.contents(self.root / attempt.folder).items()
-        return {name: path for name, path in found if name not in files.STAMPS}
+        return {name: path for name, path in found if name not in _NOT_WORK}
 
     def add(self, student: str, new: Attempt, work: Files) -> Attempt:
         """Record an attempt, or find it again. Then only the LMS's word on its lateness is news."""
         new = replace(new, digest=digest(work), foreign=bool(other_assignment(self.master, work)))
-        for old in reversed(self.of(student)):
-            if old.digest == new.digest and (new.stamp in ("", old.stamp) or old.stamp == ANY):
+        theirs = self.of(student)
+        for old in reversed(theirs):
+            if new.repeats(old, theirs):
                 if new.system:
-                    told = {"late": new.late, "names": new.names, "lms_id": new.lms_id}
-                    old = replace(old, system=new.system, draft=old.draft and new.draft, **told)  # type: ignore[arg-type]
+                    told = {n: getattr(new, n) for n in ("late", "time", "names", "lms_id")}
+                    old = replace(old, system=new.system, draft=old.draft and new.draft, **told)
                     self.db.update("logitkit_attempt", old.id, about=_json(old))
                 return old
-        folder = f"{student}-{files.digest([new.digest, new.stamp])[:8]}"
+        folder = f"{student}-{files.digest([new.digest, new.stamp, new.order])[:8]}"
         with files.replacing_folder(self.root / folder) as draft:
             _write(work, draft)
         new = replace(new, folder=folder, received=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
@@ -140,10 +150,19 @@ class Attempts:
     def follow_roster(self, people: set[str]) -> None:
         """Give work that came under an LMS's number to whichever of these people now has it."""
         numbers = self.students.numbers()
-        sql = "SELECT id, about FROM logitkit_attempt WHERE assignment = ?"
-        for row in self.db(sql, self.master.name):
-            if (owner := numbers.get(json.loads(row["about"])["lms_id"])) in people:
-                self.db.update("logitkit_attempt", row["id"], student=owner)
+        name, moves = self.master.name, {}
+        sql = "SELECT id, student, about FROM logitkit_attempt WHERE assignment = ?"
+        with self.db.transaction():
+            for number, student, about in self.db(sql, name):
+                owner = numbers.get(json.loads(about)["lms_id"])
+                if owner in people and owner != student:
+                    self.db.update("logitkit_attempt", number, student=owner)
+                    moves[student] = owner
+            for ruling in ("chosen", "excused", "extension"):  # they were about that work
+                moved = {new: self.db.get(ruling, name, old) for old, new in moves.items()}
+                kept = {new: value for new, value in moved.items() if value is not None}
+                for student, value in (dict.fromkeys(moves) | kept).items():
+                    self.db.put(ruling, value, name, student)
 
     def adopt(self, only: str | None = None) -> None:
         """Record what is new in `submitted/`, or in one student's folder there."""

@@ -39,7 +39,7 @@ def _remark(question: Question) -> str:
         return ""
     text = f"**Type a score here.** {_plain(question.query)}"
     if earlier := question.earlier:
-        points = question.points(earlier)
+        points = question.earlier_points()
         text += (
             f" The earlier mark was {points:g} of {earlier.most:g}." if points is not None else ""
         )

@@ -74,7 +74,7 @@ class Gradebook:
             if not row["grade"]:
                 mark = replace(mark, comments=mark.comments | {row["cell"]: comment or ""})
             elif score != row["score"]:
-                mark = replace(mark, score=score, ticked=None, extra=extra)
+                mark = replace(mark, score=score, ticked=None, worth=None, extra=extra)
             else:
                 mark = replace(mark, extra=extra)
             marks.add(self.db, row["attempt"], row["question"], mark)
@@ -83,7 +83,7 @@ class Gradebook:
     def show(self, standing: Standing, time: str, extension: float | None) -> None:
         """Make a student's rows say what their standing does."""
         if not (standing.attempt and standing.questions):
-            return self.remove(standing.student)
+            return self.remove(standing.student, for_good=not standing.attempt)
         if not self._submission(standing.student):
             whole = {"assignment_id": self.assignment, "student_id": standing.student}
             self.db.insert("submitted_assignment", id=uuid4().hex, **whole)
@@ -116,14 +116,15 @@ class Gradebook:
             until = (_EPOCH + timedelta(seconds=extension)).isoformat(" ", "microseconds")
             self.db.update("submitted_assignment", found["id"], extension=until)
 
-    def remove(self, student: str) -> None:
+    def remove(self, student: str, for_good: bool = True) -> None:
         """Take away a submission that we entered, and that no longer counts for this student."""
         rows = [(table, row) for table, *_, row in self._rows(student) if row]
         if (found := self._submission(student)) and any(row["seen"] is not None for _, row in rows):
             for table, row in rows:
                 self._cut_loose(table, row)
             self.db("DELETE FROM submitted_notebook WHERE id = ?", found["notebook"])
-            self.db("DELETE FROM submitted_assignment WHERE id = ?", found["id"])
+            if for_good or not found["extension"]:  # which has no other home
+                self.db("DELETE FROM submitted_assignment WHERE id = ?", found["id"])
 
     def _submission(self, student: str) -> sqlite3.Row | None:
         sql = (

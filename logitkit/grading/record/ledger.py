@@ -9,6 +9,7 @@ import logitkit
 from logitkit.grading import files, master, sources
 from logitkit.grading.course import Course
 from logitkit.grading.master import Cell, points
+from logitkit.grading.misplaced import MAY_WORK_ELSEWHERE
 from logitkit.grading.record import attempts, formgrader, marks
 from logitkit.grading.record.attempts import Attempt, Attempts
 from logitkit.grading.record.database import Database
@@ -89,8 +90,9 @@ class Ledger:
         """Tell whether an attempt lacks a sound result from today's inputs."""
         inputs, outcome = self.result(attempt)
         faults = (a.verdict and a.verdict.status == "fault" for a in outcome.answers.values())
+        lacking = (answer.doubt == MAY_WORK_ELSEWHERE for answer in outcome.answers.values())
         stale = inputs != self.inputs(student) or not self._notebook(attempt).is_file()
-        return stale or bool(outcome.problem) or any(faults)
+        return stale or bool(outcome.problem) or any(faults) or any(lacking)
 
     def store(
         self, attempt: Attempt, inputs: dict[str, str], outcome: Outcome, cells: list[Cell]
@@ -132,7 +134,7 @@ class Ledger:
         with self.db.transaction():
             theirs, attempt = self.attempts.of(student), self.attempts.counted(student)
             result = Standing(student, self.students.find(student).name, theirs, attempt)
-            result.excused = self.db.get("excused", self.name, student, False)
+            result.excused = bool(self.db.get("excused", self.name, student))
             if theirs:
                 self.book.claim(student, theirs[-1].id, {})
                 self.book.collect(student)

@@ -16,6 +16,8 @@ class Mark:
     most: float  # the question's points at the time
     score: float | None = None  # as typed
     ticked: list[str] | None = None  # the rubric's items that were met, if it was used
+    offered: list[str] = field(default_factory=list)  # all of its items, at the time
+    worth: float | None = None  # what the ticks came to, at the time
     remarks: list[str] = field(default_factory=list)  # the ids of reusable comments
     comments: dict[str, str] = field(default_factory=dict)  # by the cell that each is under
     extra: float | None = None  # credit beyond the question's points
@@ -33,9 +35,10 @@ class Mark:
         if self.score is not None:
             return self.score if 0 <= self.score <= self.most else None
         worth = {item.id: item.points for item in items}
-        if self.ticked is None or not set(self.ticked) <= worth.keys():
+        if self.ticked is None or worth.keys() != set(self.offered):
             return None
-        total = sum(worth[item] for item in set(self.ticked)) + adjustment
+        met = sum(worth[item] for item in worth if item in self.ticked)
+        total = (met if worth else self.most) + adjustment  # with no items, comments take from all
         return min(max(round(total, 6), 0), self.most)
 
 

@@ -24,6 +24,8 @@ from logitkit.practice.verdict import Verdict
 if TYPE_CHECKING:
     from logitkit.grading.record.ledger import Ledger
 
+UNKNOWN = ""  # in place of a digest: what the marker saw is gone, so their mark is an earlier one
+
 
 def migrate(ledger: "Ledger") -> None:
     db, course, name = ledger.db, ledger.course, ledger.name
@@ -63,7 +65,7 @@ def _migrate(ledger: "Ledger") -> None:
         student, attempt, old = ledger.students.add(heir), latest[heir], records.get(spelt, {})
         work = files.folder_digest(folders[heir])
         current = old.get("fingerprint") == files.digest([source, work])
-        outcome, cells = _outcome(ledger, spelt, attempt.digest * current, old)
+        outcome, cells = _outcome(ledger, spelt, attempt.digest if current else UNKNOWN, old)
         if outcome.answers and spelt == heir:
             inputs = ledger.inputs(student) | {"version": "format 1"}
             ledger.store(attempt, inputs if current else inputs | {"course": ""}, outcome, cells)
@@ -115,7 +117,9 @@ def _attempts(ledger: "Ledger", spelt: str, student: str) -> Attempt:
             attempt = replace(
                 attempt, stamp=str(last), order=last, file_order=order, late=float(receipt["late"])
             )
-    return ledger.attempts.add(student, attempts.stamped(attempt, work), work)
+    attempt = attempts.stamped(attempt, work)
+    attempt = replace(attempt, stamp=receipt.get("time") or attempt.stamp)
+    return ledger.attempts.add(student, attempt, work)
 
 
 def _outcome(
@@ -154,4 +158,6 @@ def _seen(
     waiting = {key for (key,) in ledger.db(sql, spelt, ledger.book.notebook)}
     flagged = waiting & set(old.get("changed", []))
     worth = {grade_id(cell): points(cell) for cell in cells if grade_id(cell) in outcome.answers}
-    return {key: (outcome.answers[key].seen * (key not in flagged), worth[key]) for key in worth}
+    return {
+        key: (UNKNOWN if key in flagged else outcome.answers[key].seen, worth[key]) for key in worth
+    }

@@ -37,6 +37,11 @@ class Question:
     def points(self, mark: Mark) -> float | None:
         return mark.points(self.items, sum(r.points for r in self.library if r.id in mark.remarks))
 
+    def earlier_points(self) -> float | None:
+        """Give what the earlier mark came to, out of the points that the question had then."""
+        mark = self.earlier
+        return None if not mark else self.points(mark) if mark.worth is None else mark.worth
+
     def said(self, mark: Mark) -> list[str]:
         """Give a mark's reusable comments, as they are worded now."""
         used = [remark for remark in self.library if remark.id in mark.remarks]
@@ -56,7 +61,7 @@ class Question:
     def query(self) -> str:
         """Why a person must look at it, beyond its being written and unmarked."""
         if self.by_hand is None and (self.mark.score is not None or self.mark.ticked is not None):
-            return "Its mark does not fit its points or its rubric."
+            return "Its mark does not fit its points, or the rubric has gained or lost an item."
         if self.mark or not (self.most or (self.earlier and self.earlier.extra)):
             return ""
         if self.earlier and self.earlier.seen == self.answer.seen:

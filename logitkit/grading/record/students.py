@@ -72,6 +72,9 @@ class Students:
         noted = {normalise_id(p.lms_id): p.id for p in self._people.values() if p.lms_id}
         return noted | self.db.get("lms numbers", default={})
 
+    def has_roster(self) -> bool:
+        return bool(self.db.get("roster given") or self.numbers())
+
     def enrol(self, people: list[Person]) -> None:
         """Take in a roster. Where it disagrees with an earlier one, it is right."""
         with self.db.transaction():
@@ -86,6 +89,7 @@ class Students:
                 if details := {name: value for name, value in details.items() if value}:
                     self.db.update("student", student, **details)
             self.db.put("lms numbers", numbers)
+            self.db.put("roster given", bool(people) or self.has_roster())
         self.read()
 
     def drop_mistaken(self) -> None:

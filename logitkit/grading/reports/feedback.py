@@ -63,8 +63,8 @@ def _line(title: str, question: Question) -> Line:
     said = []
     if question.is_test and question.by_hand not in (None, question.automatic):
         said.append("Marked by hand.")
-    if verdict and not (said and score is not None and score >= question.most):
-        blank = verdict.status == "unanswered"
+    blank = verdict and verdict.status == "unanswered"
+    if verdict and not (said and (blank or (score or 0) >= question.most)):
         said.append(f"No answer. {verdict.pointer}" if blank else repr(verdict))
     elif not verdict and question.answer.share == 0 and not question.mark:
         said.append("No answer.")

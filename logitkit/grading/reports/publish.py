@@ -89,6 +89,8 @@ def fill_sheet(
     ]:
         advice = " Finish marking, or pass --unmarked to use the points so far." * (not unmarked)
         notes.append(f"Left out, since their grades are not final: {listing(waiting)}.{advice}")
+    if excused := [s.student for s in standings if s.excused]:
+        notes.append(f"Excuse {listing(excused)} in the LMS too: the upload does not.")
     return [f"Upload:   {target}", *notes]
 
 
@@ -110,6 +112,14 @@ def withdraw(course: Course, db: Database, made_by: dict[str, str]) -> list[str]
             path.unlink(missing_ok=True)
             notices.append(removal(name, command))
     return notices
+
+
+def retract(ledger: Ledger) -> list[str]:
+    """Remove all that states the class's grades, where one may have changed behind its back."""
+    made_by = {f"{ledger.name}{end}": "export" for end in (".csv", ".html", "-feedback.zip")}
+    made_by |= {f"{ledger.name}-upload.csv": "export --sheet"} | TERM
+    ledger.db.put("published", None, ledger.name)
+    return withdraw(ledger.course, ledger.db, made_by)
 
 
 def removal(name: str, command: str) -> str:

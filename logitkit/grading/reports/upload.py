@@ -172,6 +172,11 @@ def _points_possible(sheet: Sheet, title: str) -> float:
     # With three digits after the mark, as in 1,000, it could be a thousand or one.
     clear = all(re.fullmatch(r"\d+(\.\d{0,2}|\.\d{4,})?", text) for text in texts)
     if clear and len(numbers := set(map(float, texts))) == 1:
+        if numbers == {0}:
+            raise LogitkitError(
+                f'"{title}" is worth 0 points in {sheet.lms}, so every grade would be 0. Give it '
+                "its points there, and export the sheet again."
+            )
         return numbers.pop()
     raise LogitkitError(
         f'Cannot tell how many points "{title}" is worth: the sheet has '

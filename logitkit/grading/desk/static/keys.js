@@ -2,7 +2,9 @@
 "use strict";
 
 const history_ = [];
-const fields = ({ score, ticked, remarks, comment }) => ({ score, ticked, remarks, comment });
+const fields = ({ score, ticked, offered, remarks, comment, extra }) =>
+  ({ score, ticked, offered, remarks, comment, extra });
+const offer = () => questionOf(at.key).items.map(({ id }) => id);
 const current = () => markOf(at.student, at.key, at.entry);
 let override = null; // an automatic score's replacement, while it waits for its reason
 
@@ -17,6 +19,7 @@ function give(change, { student, key, entry } = at, undoable = true) {
   if (undoable) history_.push({ student, key, entry, was: fields(old) });
   refused.filter((each) => isOn(each, student, key, entry)).forEach((each) => drop("refused", each));
   const { seen, most } = entry;
+  if (change.ticked) change = { offered: offer(), ...change };
   send({ ...fields(old), ...change, kind: "mark", student, question: key, seen, most, after: old.ticket });
   say("");
 }
@@ -27,7 +30,7 @@ function toggle(field, id) {
   const change = { [field]: had.includes(id) ? had.filter((each) => each !== id) : [...had, id] };
   const { items, library } = questionOf(at.key);
   if (field === "ticked") change.score = null;
-  else if (!items.length && library.find((each) => each.id === id).points) change.ticked = [];
+  else if (!items.length && library.find((each) => each.id === id).points) Object.assign(change, { ticked: [], score: null });
   give(change);
 }
 
@@ -56,9 +59,12 @@ const keepsEarlier = ({ earlier, automatic, most, verdict }) =>
 
 function confirmation(entry) {
   if (!entry.query) return null;
+  if (entry.mark.ticked) return { ticked: entry.mark.ticked };
   if (!keepsEarlier(entry)) return entry.automatic === null ? null : { score: entry.automatic };
-  const { score, most } = entry.earlier;
-  return { ...fields(entry.earlier), score: score === null ? null : Math.round(100 * score * entry.most / (most || 1)) / 100 };
+  const { score, offered, points, most } = entry.earlier;
+  if (score === null && offered.join() === offer().join()) return fields(entry.earlier);
+  const rescaled = Math.round(100 * points * entry.most / (most || 1)) / 100;
+  return { ...fields(entry.earlier), ticked: null, score: rescaled };
 }
 
 // Those whose answer is as it was, and only the question's points have changed.

@@ -8,7 +8,7 @@ const store = { state: null, students: {}, problem: "", changed: () => {} };
 const replies = new Map(Object.entries(packet?.replies ?? {}));
 const asking = new Map();
 
-const prefix = (kind) => `${kind} ${store.state.id} ${store.state.marker} `;
+const prefix = (kind) => `${kind} ${store.state.id} ${packet ? store.state.marker : "served"} `;
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 // One key a change, so that two tabs never write over each other's.
@@ -114,10 +114,11 @@ function pointsOf(question, entry, mark) {
   if (mark.score !== null) return mark.score;
   if (mark.ticked === null) return entry.automatic;
   const sum = (all, ids) => all.reduce((total, each) => total + each.points * ids.includes(each.id), 0);
-  const total = sum(question.items, mark.ticked) + sum(question.library, mark.remarks);
+  const total = (question.items.length ? sum(question.items, mark.ticked) : entry.most) + sum(question.library, mark.remarks);
   return Math.min(Math.max(total, 0), entry.most);
 }
 
+// The server says, by Question.query in record/standing.py. Until it has, this is a guess.
 function isWaiting(student, key) {
   const entry = store.students[student].entries[key];
   if (refused.some((change) => isOn(change, student, key, entry))) return true;

@@ -60,8 +60,10 @@ function render() {
   if (!at.entry) return begin();
   const latest = store.students[at.student].entries[at.key];
   const replaced = latest?.seen !== at.entry.seen || latest.most !== at.entry.most;
-  if (!replaced) at.entry = latest;
-  else at.entry = { ...at.entry, mark: markOf(at.student, at.key, at.entry) };
+  // Someone who is typing has not seen another's mark arrive, so theirs must not follow on it.
+  const typing = document.activeElement.matches("#score, #comment");
+  if (replaced) at.entry = { ...at.entry, mark: markOf(at.student, at.key, at.entry) };
+  else if (!typing || latest.mark.by === store.state.marker) at.entry = latest;
   const question = questionOf(at.key), mark = markOf(at.student, at.key, at.entry);
   drawHeader();
   drawAnswer(question, mark, replaced);
@@ -119,7 +121,7 @@ function drawAnswer(question, mark, replaced) {
       make("div", { innerHTML: earlier.html }), make("hr"), make("div", { innerHTML: old }),
     ));
   }
-  const confirms = lost ? "Use mine" : confirmation(entry) && (keepsEarlier(entry) ? "Keep the earlier mark" : "Accept the automatic score");
+  const confirms = lost ? "Use mine" : confirmation(entry) && (entry.mark.ticked ? "Keep these ticks" : keepsEarlier(entry) ? "Keep the earlier mark" : "Accept the automatic score");
   const alike = rescalable().length;
   for (const [id, key, text] of [["confirm", "Y", confirms], ["confirm-all", "Shift+Y", alike > 1 && `Keep all ${alike} unchanged`]]) {
     $(id).hidden = !text;
