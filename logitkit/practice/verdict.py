@@ -24,6 +24,15 @@ def chapter_of(section: str) -> Path | None:
     return next((path for path in chapters if path.name.startswith(start)), None)
 
 
+def address_of(section: str) -> str | None:
+    """Give a JupyterLab link to a section, if this is a chapter's folder or an assignment's."""
+    if chapter := chapter_of(section):
+        for path in (chapter.name, f"../../chapters/{chapter.name}"):
+            if Path(path).is_file():
+                return f"{path}#cell-id=section-{section.replace('.', '-')}"
+    return None
+
+
 def unquoted(message: str) -> str:
     """Drop the backticks that mark code, for a place that shows plain text."""
     return message.replace("`", "")
@@ -87,6 +96,9 @@ class Verdict:
         heading, colour = _LOOKS[self.status]
         pieces = escape(f"{self.message} {self.pointer}".strip()).split("`")
         text = "".join(f"<code>{p}</code>" if i % 2 else p for i, p in enumerate(pieces))
+        if self.pointer and (address := address_of(self.section)):
+            place = escape(self.pointer.removeprefix("See ").removesuffix("."))
+            text = text.replace(place, f'<a href="{escape(address)}">{place}</a>')
         return (
             '<div class="tex2jax_ignore mathjax_ignore" '
             f'style="border-left: 4px solid {colour}; padding: 0.3em 0.8em">'

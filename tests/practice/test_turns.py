@@ -43,3 +43,22 @@ def test_verdict(cell, check, words):
     names = {"practice": practice}
     exec(cell, names)
     assert words in repr(eval(f"practice.check(99, {check})", names))
+
+
+@pytest.mark.parametrize(
+    ("folder", "link"),
+    [
+        ("chapters", "01_odds.ipynb#cell-id=section-1-3"),
+        ("exercises/01_odds", "../../chapters/01_odds.ipynb#cell-id=section-1-3"),
+        ("elsewhere", None),
+    ],
+)
+def test_a_pointer_is_a_link_wherever_it_would_land(tmp_path, monkeypatch, folder, link):
+    for name in {"chapters", folder}:
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "chapters/01_odds.ipynb").touch()
+    monkeypatch.chdir(tmp_path / folder)
+    after_doubling = 1.6  # noqa: F841
+    place = "section 1.3 of 01_odds.ipynb"
+    wanted = f'See <a href="{link}">{place}</a>.' if link else f"See {place}."
+    assert wanted in practice.check(1, "after_doubling")._repr_html_()
