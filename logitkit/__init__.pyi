@@ -16,6 +16,7 @@ from .data.datasets import load
 from .data.reader import read
 from .errors import LogitkitError
 from .model.fitting import fit
+from .model.survey import Survey
 from .scoring.calibration import brier, calibration, decision_curve, log_loss
 from .scoring.classification import confusion
 from .scoring.curves import precision_recall, roc
@@ -24,6 +25,7 @@ from .scoring.odds import compare_groups, logistic, logit, odds, probability, tw
 
 __all__ = [
     "LogitkitError",
+    "Survey",
     "anova",
     "best_threshold",
     "binned_residuals",

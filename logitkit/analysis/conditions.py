@@ -45,7 +45,8 @@ def vif(model: Any) -> pd.DataFrame:
     if not model.design.intercept or not terms:
         raise LogitkitError("A VIF needs a model with an intercept and predictors. Add them.")
     # Square roots of the slopes' correlations and of their inverse lose half as many digits.
-    root = model.covariance_root[1:] / model.std_error.to_numpy()[1:, None]
+    root = model.information_root[1:]
+    root = root / np.hypot.reduce(root, axis=1, keepdims=True)
     covariance_root = np.transpose(np.linalg.qr(root.T, mode="r"))
     spread_root = np.linalg.inv(covariance_root).T
 
@@ -57,6 +58,7 @@ def vif(model: Any) -> pd.DataFrame:
     logs = np.array([log_volume(covariance_root[k]) + log_volume(spread_root[k]) for k in parts])
 
     note = "Generalised variance inflation factors."
+    note += " They measure overlap alone, and leave out any clustering." * bool(model.sampling)
     used = [name for term in terms.values() for name in term.variables]
     if len(set(used)) < len(used):
         note += " Terms made from one variable overlap by design, and that does no harm."
@@ -88,7 +90,7 @@ def influence(model: Any) -> pd.DataFrame:
     """
     model = as_model(model)
     model.require("Influence", "independence")
-    log_odds, std_error = model.linear(model.X)
+    log_odds, std_error = model.log_odds, model.linear(model.X)[1]
     counts = np.column_stack([model.trials - model.events, model.events]).astype("int64")
     row, outcome = np.nonzero(counts)
     log_odds, sign = log_odds[row], 2 * outcome - 1

@@ -119,15 +119,18 @@ def contrast(model: Any, profile: Any, reference: Any, *, level: float = 0.95) -
     differ = [name for name in one if both[name].iloc[0] != both[name].iloc[1]]
     if not differ:
         raise LogitkitError("The two profiles are the same in every predictor. Change one.")
-    for label, term in model.design.terms.items():
-        missing = [name for name in term.variables if name in shared]
-        if missing and set(term.variables) & set(differ):
+    parts = {label: term.variables for label, term in model.design.terms.items()}
+    parts |= {offset.label: offset.expression.variables for offset in model.design.offsets}
+    for label, variables in parts.items():
+        missing = [name for name in variables if name in shared]
+        if missing and set(variables) & set(differ):
             raise LogitkitError(
                 f"Because of `{label}`, this odds ratio depends on `{missing[0]}`. Give its value "
                 "in both profiles, or start from lk.typical."
             )
-    x1, x0 = model.design.matrix(both)
+    (x1, x0), offset = model.design.rows(both)
     log_ratio, std_error = (float(value[0]) for value in model.linear(x1 - x0))
+    log_ratio += float(offset[0] - offset[1])
     limits = model.estimates.limits(log_ratio, std_error, level).values()
     with np.errstate(over="ignore"):
         estimate, low, high = np.exp([log_ratio, *limits]).tolist()
@@ -148,11 +151,11 @@ def levels_of(model: Model, name: Any) -> list[Any] | None:
 def _typical_value(model: Model, name: Any) -> Any:
     values, levels = model.column(name), levels_of(model, name)
     if levels is not None:
-        sizes = pd.Series(model.trials).groupby(values, observed=True).sum().to_dict()
+        sizes = pd.Series(model.sizes).groupby(values, observed=True).sum().to_dict()
         return max(levels, key=sizes.__getitem__)
     if values.dtype != float:  # a date
         return values.median()
-    return np.average(values, weights=model.trials)
+    return np.average(values, weights=model.sizes)
 
 
 def _profiles(model: Model, rows: pd.DataFrame) -> pd.DataFrame:

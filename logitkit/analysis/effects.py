@@ -67,7 +67,7 @@ def shift(
     ----------
     baseline
         The probability before the change, taken as known. By default, the share of events in the
-        rows of the fit.
+        rows of the fit, weighted if they are a survey's.
     model, term, per, level
         As in `odds_ratio`.
 
@@ -84,7 +84,7 @@ def shift(
     {'is_foreign': 0.09}
     """
     model = as_model(model)
-    baseline = model.events.sum() / model.nobs if baseline is None else baseline
+    baseline = model.share if baseline is None else baseline
     if not isinstance(baseline, Real) or not 0 < float(baseline) < 1:
         raise LogitkitError(
             f"The baseline is a probability between 0 and 1, such as 0.3. Got {baseline!r}."
@@ -171,7 +171,7 @@ def obstacle(model: Model, label: str) -> str:
     if label not in terms:
         return "The intercept is the log odds of one profile, and compares nothing."
     for name in terms[label].variables:
-        if len(homes := model.design.terms_with(name)) > 1:
+        if len(homes := model.design.terms_with(name) + model.design.offsets_with(name)) > 1:
             return f"`{name}` is in {ticked(homes, ' and ')}, so it has no single odds ratio."
     if len(terms[label].factors) > 1:
         return f"`{label}` is an interaction, so each part's odds ratio depends on the other."

@@ -14,6 +14,8 @@ from logitkit.errors import LogitkitError
 from logitkit.formula.columns import per_row, standard
 from logitkit.formula.names import find_coefficient
 from logitkit.model import Model, as_model, named_models
+from logitkit.model.adapt import Coefficients
+from logitkit.model.survey import Sampling
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,7 +64,8 @@ def lrt(smaller: Any, larger: Any = None) -> LikelihoodRatioTest:
     for model in models:
         model.require("A likelihood-ratio test", "likelihood")
     small, large = None if larger is None else models[0], models[-1]
-    formula = small.formula if small else f"{large.response} ~ 1"
+    null = " + ".join([f"{large.response} ~ 1", *(f.label for f in large.design.offsets)])
+    formula = small.formula if small else null
     if not large.contains(small):
         swapped = small and small.contains(large)
         raise LogitkitError(
@@ -220,7 +223,8 @@ def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataF
     Returns
     -------
     DataFrame
-        With the columns of `tidy`.
+        With the columns of `tidy`. Pass it in place of the model, to `odds_ratio`, `predict` or
+        any other function, and that uses the robust errors too.
 
     Examples
     --------
@@ -244,10 +248,12 @@ def cluster_robust(model: Any, cluster: Any, *, level: float = 0.95) -> pd.DataF
             f"`{labels.name}` has {count} clusters, too few to estimate the covariance of "
             f"{model.X.shape[1]} coefficients. With so few, put it in the formula as a factor."
         )
-
-    def totals(scores: np.ndarray) -> np.ndarray:
-        return np.transpose([np.bincount(codes, s) for s in scores.T]) * (1 - 1 / count) ** -0.5
-
     errors = f"robust to {count:,} clusters of {labels.name}"
     errors += " (so few that they may be too narrow)" * (count < 30)
-    return tidy(model.sandwich(totals, errors), level=level)
+    robust = model.sampled(
+        Sampling(np.ones(len(codes)), codes, np.zeros(count, int), errors, False)
+    )
+    plain = tidy(robust, level=level)
+    result = Coefficients(plain)
+    result.attrs, result._model = plain.attrs, robust
+    return result

@@ -27,6 +27,7 @@ def marginal_effects(
     For a number, this is the slope of each row's probability, per unit of the variable itself.
     For a category or a 0/1 variable, it is the change when every row is moved from the baseline
     to a level. The standard errors are by the delta method, with the rows taken as fixed.
+    A survey's rows are averaged with their weights.
 
     Parameters
     ----------
@@ -53,7 +54,13 @@ def marginal_effects(
 
     effects: Effects = {}
     step, baselines, left_out = None, {}, []
-    for name in names:
+    in_offset = [name for name in names if model.design.offsets_with(name)]
+    if in_offset and in_offset == names:
+        raise LogitkitError(
+            f"`{names[0]}` is in the offset, whose effect is assumed and not estimated. To compare "
+            "two of its values, use lk.contrast."
+        )
+    for name in (name for name in names if name not in in_offset):
         part, levels = _Part(model, name), levels_of(model, name)
         found = part.slope() if levels is None else part.differences(levels)
         effects |= found
@@ -81,6 +88,8 @@ def marginal_effects(
     )
     if left_out:
         note += f" Left out, having no slope: {', '.join(left_out)}."
+    if in_offset:
+        note += f" Left out, being in the offset: {', '.join(map(str, in_offset))}."
     return table(columns, list(effects), note, **facts)
 
 
@@ -89,7 +98,7 @@ class _Part:
 
     def __init__(self, model: Model, name: Any) -> None:
         self.model, self.name, self.log_odds = model, name, model.log_odds
-        self.share = model.trials / model.nobs
+        self.share = model.sizes / model.sizes.sum()
         self.columns: list[int] = []
         terms = {}
         for label in model.design.terms_with(name):
@@ -99,7 +108,12 @@ class _Part:
         variables = list(dict.fromkeys(v for term in terms.values() for v in term.variables))
         names = [model.design.columns[j] for j in self.columns]
         self.design = replace(
-            model.design, intercept=False, terms=terms, columns=names, variables=variables
+            model.design,
+            intercept=False,
+            terms=terms,
+            columns=names,
+            variables=variables,
+            offsets=(),
         )
         self.rows = pd.DataFrame({v: model.column(v) for v in variables})
         self.coef = model.coef.to_numpy()[self.columns]

@@ -116,6 +116,9 @@ def _columns_of(design: Design, name: str) -> tuple[str, list[int]]:
     else:
         label, variables = terms[0], design.terms[terms[0]].variables
         tied = [other for v in variables for other in design.terms_with(v) if other != label]
+    tied += [
+        o for term in terms for v in design.terms[term].variables for o in design.offsets_with(v)
+    ]
     if tied:
         raise LogitkitError(
             f"`{label}` can't be shuffled without changing `{tied[0]}` too. "

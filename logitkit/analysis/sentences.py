@@ -136,7 +136,7 @@ def _intercept(model: Model, b: np.ndarray, kind: str) -> str:
         odds = np.exp(b[0])
     return (
         f"The estimated odds of {model.event_label} are {odds:.3g}, a probability of {p:.3g} "
-        f"({kind} {low:.3g} to {high:.3g})"
+        f"({kind} {low:.3g} to {high:.3g}{model.estimates.remark})"
         + (f", where {_at_zero(model, factors)}" if factors else ".")
     )
 

@@ -79,7 +79,8 @@ def glance(model: Any) -> pd.Series:
     -------
     Series
         Counts, deviances, `aic`, `bic` and four pseudo-R². The two criteria and the adjusted R²
-        need the maximum of the plain likelihood, so for a Firth fit they are NaN.
+        need the maximum of the plain likelihood, so for a Firth fit they are NaN. A survey fit has
+        no likelihood: it gets the counts, the design's `df_residual` and a weighted `r2_tjur`.
 
     Examples
     --------
@@ -90,16 +91,18 @@ def glance(model: Any) -> pd.Series:
     """
     model = as_model(model)
     n, k = model.nobs, model.X.shape[1]
-    deviance, null = model.deviance, model.null_deviance
-    p, events, others = expit(model.log_odds), model.events, model.trials - model.events
+    weighted = "deviance" in model.lacks
+    deviance, null = (np.nan, np.nan) if weighted else (model.deviance, model.null_deviance)
+    p, events = expit(model.log_odds), model.events * (model.sizes / model.trials)
+    others = model.sizes - events
     cox_snell = 1 - np.exp((deviance - null) / n)
     maximum = np.nan if "likelihood" in model.lacks else deviance
     figures = {
         "nobs": n,
-        "events": events.sum(),
+        "events": model.events.sum(),
         "parameters": k,
-        "df_residual": n - k,
-        "log_likelihood": model.log_likelihood,
+        "df_residual": model.estimates.df if weighted else n - k,
+        "log_likelihood": -deviance / 2,
         "deviance": deviance,
         "null_deviance": null,
         "aic": maximum + 2 * k,
@@ -140,15 +143,18 @@ def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95
     model = as_model(model)
     if data is None:
         data, far = model.source, ""
-        X = model.X if model.used.all() else model.design.matrix(data, strict=False)
+        if model.used.all():
+            log_odds, std_error = model.linear(model.X)
+            log_odds += model.offset
+        else:
+            log_odds, std_error = model.at(data, strict=False)
     elif isinstance(data, pd.DataFrame):
-        X, far = model.design.matrix(data), beyond(model, data, margin=0.25)
+        (log_odds, std_error), far = model.at(data), beyond(model, data, margin=0.25)
     else:
         raise LogitkitError(
             f"The new rows must be a DataFrame, not {type(data).__name__}. "
             'For one row, write pd.DataFrame([{"age": 50, ...}]).'
         )
-    log_odds, std_error = model.linear(X)
     with np.errstate(over="ignore"):
         columns = {"log_odds": log_odds, "odds": np.exp(log_odds), "probability": expit(log_odds)}
     columns |= {k: expit(v) for k, v in model.estimates.limits(log_odds, std_error, level).items()}

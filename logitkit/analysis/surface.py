@@ -21,6 +21,8 @@ class OnePredictor:
                 "This picture needs a model with two coefficients, an intercept and one slope, "
                 f'such as "y ~ x". This model has {self.model.X.shape[1]}.'
             )
+        if self.model.design.offsets:
+            raise LogitkitError("This picture needs one curve for all rows. Leave out the offset.")
         self.model.require("This picture", "likelihood")
         self.x, self.name = self.model.X[:, 1], self.model.design.columns[1]
         self.estimate, self.std_error = self.model.linear(np.eye(2))

@@ -173,6 +173,7 @@ def _out_of_fold(model: Model, row: np.ndarray, y: np.ndarray, tests: list) -> n
         for k, test in enumerate(tests[some]):
             if refits and not refits.causes[k]:  # not by @, so that equal rows tie exactly
                 log_odds[test] = (model.X[row[test]] * refits.coef[k]).sum(axis=1)
+                log_odds[test] += model.offset[row[test]]
                 continue
             try:
                 log_odds[test] = relearn(model, counts[k], row[test])

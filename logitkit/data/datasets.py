@@ -52,6 +52,11 @@ LEVELS: Mapping[str, Mapping[str, Sequence[str] | None]] = {
         "addr_state": None,
     },
     "menarche": {},
+    "nhanes": {
+        "race": ["Hispanic", "white", "black", "other"],
+        "age": ["0-19", "20-39", "40-59", "60+"],
+        "sex": ["male", "female"],
+    },
     "sim_curve": {"split": ["train", "test"]},
     "sim_fraud": {},
     "sim_income": {},
@@ -66,9 +71,9 @@ def load(name: str) -> pd.DataFrame:
     ----------
     name : str
         Real data: "chile", "contraception", "endometrial", "hmda", "lending_club", "menarche",
-        "wells". Real data, downloaded on first use: "evans", "gss24". Synthetic replicas of those
-        two, which need no network: "evans_replica", "gss24_replica". Simulated from a known model:
-        "sim_curve", "sim_fraud", "sim_income".
+        "nhanes", "wells". Real data, downloaded on first use: "evans", "gss24". Synthetic replicas
+        of those two, which need no network: "evans_replica", "gss24_replica". Simulated from a
+        known model: "sim_curve", "sim_fraud", "sim_income".
 
     Returns
     -------

@@ -49,6 +49,7 @@ class Expression:
         self.text = as_typed(code.strip(), names)
         # `as` is a keyword in Python, so R's as.factor needs another spelling for the parser.
         code = re.sub(r"\b(as|is)\.", r"\1_.", code.strip())
+        code = code.replace("Boundary.knots", "Boundary_knots")
         try:
             self.tree = ast.parse(code, mode="eval").body
         except SyntaxError:
@@ -59,6 +60,12 @@ class Expression:
         self.is_declared_factor = bool(_DECLARED_FACTOR.match(self.code))
         called = [ast.unparse(n.func) for n in ast.walk(self.tree) if isinstance(n, ast.Call)]
         self.calls = set(map(self._named, called))
+        self.is_offset = isinstance(self.tree, ast.Call) and called[0] == "offset"
+        if "offset" in called[self.is_offset :]:
+            raise LogitkitError(
+                f"In `{self.label}` the offset would get a coefficient. Make it a term of its own, "
+                "with any arithmetic inside it, as in y ~ x + offset(2 * z)."
+            )
         if _ABOUT_MISSING.search(self.label):
             raise LogitkitError(
                 f"`{self.label}` would never see a missing value, because those rows are dropped "
@@ -99,7 +106,7 @@ class Expression:
         return fresh
 
     def _named(self, code: str) -> str:
-        code = re.sub(r"\b(as|is)_\.", r"\1.", code)
+        code = re.sub(r"\b(as|is)_\.", r"\1.", code).replace("Boundary_knots", "Boundary.knots")
         return ALIAS.sub(lambda match: str(self.aliases.get(match[0], match[0])), code)
 
     def compute(self, columns: Mapping[Any, pd.Series], learn: bool = False) -> Any:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from logitkit.errors import LogitkitError, listing, suggestion
 from logitkit.formula.columns import plain
-
-MAX_DEGREE = 30
+from logitkit.formula.splines import MAX_DEGREE, ns
 
 
 def _factor(x: Any, ref: Any = None, levels: Any = None, *, _state: dict) -> pd.Series:
@@ -56,19 +56,22 @@ def _log(x: Any, base: float | None = None) -> Any:
 
 #: These learn constants from the rows of the fit, and keep them in `_state` for new rows.
 LEARNING: dict[str, Callable] = {
+    "ns": ns,
     "poly": _formulaic("poly"),
     "scale": _formulaic("scale"),
     "center": _formulaic("scale", scale=False),
     "standardize": _formulaic("scale", ddof=0),
     "bs": _formulaic("basis_spline", extrapolation="extend"),
     "cr": _formulaic("natural_cubic_spline", constraints="center"),
-    **dict.fromkeys(["factor", "as.factor", "C", "relevel"], _factor),
 }
+LEARNING |= dict.fromkeys(["factor", "as.factor", "C", "relevel"], _factor)
 
 #: The result for a row depends on that row alone.
 ROW_BY_ROW: dict[str, Callable] = {
     "I": lambda x: x,
+    "offset": lambda x: x,
     "log": _log,
+    **dict.fromkeys(["logit", "qlogis"], logit),
     **{name: getattr(np, name) for name in "log2 log10 log1p exp sqrt abs floor sin cos".split()},
     "ceiling": np.ceil,
     "round": np.round,
@@ -96,11 +99,8 @@ FUNCTIONS: dict[str, Callable] = {
 
 #: What to do about functions that other programs have.
 ELSEWHERE = {
-    **dict.fromkeys(
-        ["ns", "rcs", "s"], "For a natural cubic spline with 4 knots, write cr(x, df=3)."
-    ),
+    **dict.fromkeys(["rcs", "s"], "For a natural cubic spline with 4 knots, write ns(x, df=3)."),
     "strata": "For matched sets, use statsmodels' ConditionalLogit.",
     "cluster": "Fit without it, and pass the model to lk.cluster_robust.",
-    "offset": "For an offset, use statsmodels' GLM with offset=.",
     "ln": "The natural logarithm is log.",
 }

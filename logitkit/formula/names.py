@@ -21,14 +21,21 @@ def resolve(design: Design, name: Any, unknown: str = "The model has no term `{}
         variable: Named(variable, homes := design.terms_with(variable), design.positions(homes))
         for variable in design.variables
     }
+    known |= {factor.label: Named(factor.label, [], []) for factor in design.offsets}
     owner = {j: [label] for label, term in design.terms.items() for j in term.positions}
     known |= {label: Named(label, owner.get(j, []), [j]) for j, label in enumerate(design.columns)}
     known |= {label: Named(label, [label], term.positions) for label, term in design.terms.items()}
     for spell in (str, lambda text: _spelling(design, text)):
         wanted = spell(name)
         for label, found in known.items():
-            if spell(label) == wanted:
-                return found
+            if spell(label) != wanted:
+                continue
+            if not found.columns:
+                raise LogitkitError(
+                    f"`{name}` is only in the offset, which has no coefficient. To compare two of "
+                    "its values, use lk.contrast."
+                )
+            return found
     raise LogitkitError(f"{unknown.format(name)} {suggestion(name, known)}")
 
 

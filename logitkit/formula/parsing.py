@@ -64,6 +64,11 @@ def _parse(formula: str, names: list[Any], reserved: Collection[Any]) -> Parsed:
     algebra = Algebra(formula, parts, names, dot)
     terms = algebra.terms()
 
+    for term in (term for term in terms if len(term) > 1 and any(e.is_offset for e in term)):
+        raise LogitkitError(
+            f"An offset has no coefficient, so it can't be in `{':'.join(e.label for e in term)}`. "
+            "Add it as a term of its own, as in y ~ a * b + offset(z)."
+        )
     mentioned = [name for expression in algebra.made.values() for name in expression.variables]
     if shared := [name for name in mentioned if name in response.variables]:
         raise LogitkitError(f"`{shared[0]}` is the outcome, so it can't be a predictor too.")

@@ -5,13 +5,31 @@ from typing import Any
 
 import numpy as np
 
+from logitkit.display import Table
 from logitkit.errors import LogitkitError, ticked
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
 
 
+class Coefficients(Table):
+    """A table of coefficients that can stand for its model. A copy or pickle is only a table."""
+
+    _model: Model | None = None
+
+    @property
+    def _constructor(self) -> type[Table]:
+        return Table
+
+
+def is_model(given: Any) -> bool:
+    """Whether this is one of our models, or a table that stands for one."""
+    return isinstance(given._model if isinstance(given, Coefficients) else given, Model)
+
+
 def as_model(model: Any) -> Model:
     """Return a logitkit model as it is. Refit a statsmodels one, with all of our checks."""
+    if isinstance(model, Coefficients) and model._model:
+        return model._model
     if isinstance(model, Model):
         return model
     peer = getattr(model, "model", None)
@@ -52,7 +70,7 @@ def as_model(model: Any) -> Model:
         raise LogitkitError(
             "That statsmodels fit is not the plain maximum-likelihood fit of its formula. It may "
             "have an offset or a penalty, have kept rows with missing values, or have failed to "
-            "converge. Fit it with lk.fit."
+            "converge. Fit it with lk.fit, where an offset is written y ~ x + offset(z)."
         )
     return ours
 

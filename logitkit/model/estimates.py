@@ -8,6 +8,7 @@ from scipy.special import chdtrc, fdtrc, ndtr, stdtr
 
 from logitkit.arguments import critical_value
 from logitkit.solver.basis import Basis
+from logitkit.solver.maximum import Maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,12 @@ class Estimates:
     root: np.ndarray
     df: float = np.inf
     errors: str = ""
+
+    @classmethod
+    def at(cls, maximum: Maximum) -> "Estimates":
+        """The usual ones, whose covariance is the inverse of the information."""
+        root = np.linalg.inv(np.linalg.cholesky(maximum.information)).T
+        return cls(maximum.basis, maximum.beta, root)
 
     @property
     def remark(self) -> str:

@@ -1,75 +1,59 @@
 """The fitted model. The rest of the package reaches the solver only through its methods."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from logitkit.arguments import critical_value
-from logitkit.display import Result, table
 from logitkit.errors import LogitkitError
 from logitkit.formula.columns import column, standard
-from logitkit.formula.design import MAX_TRIALS, Design
+from logitkit.formula.design import MAX_TRIALS
+from logitkit.formula.learning import narrowed
 from logitkit.formula.response import Predicted
+from logitkit.model.equation import Equation, Need
 from logitkit.model.estimates import Estimates
+from logitkit.model.survey import Sampling
 from logitkit.model.to_statsmodels import to_statsmodels
 from logitkit.solver import profile, refits
 from logitkit.solver.maximum import Maximum, maximise, pose
 
-#: What a method may need: the maximum of the plain likelihood, or rows that are independent.
-Need = Literal["likelihood", "independence"]
+_DEPENDENT = (
+    "its errors are {}, and this takes the rows as independent draws that count alike. lk.tidy "
+    "and lk.drop1 give Wald tests that allow for how the rows were sampled."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Model(Result):
-    """A logistic regression, as `fit` returns it.
+class Model(Equation):
+    """A logistic regression, as `fit` returns it: an `Equation`, with its rows.
 
     With `weights` or `trials`, every figure is that of the data with one row for each trial.
 
     Attributes
     ----------
-    formula, response, event
-        The formula, its outcome, and the value of the outcome whose odds are modelled.
     source, used, dropped
         A copy of the data, whether the fit used each row, and the missing values by column.
-    X, events, trials
-        For the rows used: the design matrix, and the counts of events and of trials.
-    estimates
-        The covariance and degrees of freedom from which every Wald test and interval comes.
-    lacks
-        What this kind of fit can't support, each with the reason and a remedy.
+    X, offset, events, trials
+        For the rows used: the design matrix, the offset or 0, and the counts of events and of
+        trials. These are the sample's own counts, with no survey weight in them.
+    sampling
+        The survey's design or the clusters, if the errors allow for any.
     """
 
-    formula: str
-    response: str
-    event: Any
     source: pd.DataFrame
     used: np.ndarray
     dropped: dict[str, int]
-    design: Design
     X: np.ndarray
+    offset: np.ndarray
     events: np.ndarray
     trials: np.ndarray
-    estimates: Estimates
-    lacks: dict[Need, str]
     _maximum: Maximum
-
-    @property
-    def firth(self) -> bool:
-        """Whether the likelihood had Firth's penalty."""
-        return self._maximum.problem.firth
-
-    @property
-    def event_label(self) -> str:
-        """The event in words, such as "vote = Y"."""
-        if self.event is None:  # the response counts the events
-            return self.response
-        is_comparison = " " in self.response and self.event is True
-        return f"{self.response} {'is' if is_comparison else '='} {self.event}"
+    sampling: Sampling | None = None
 
     @property
     def data(self) -> pd.DataFrame:
@@ -92,33 +76,25 @@ class Model(Result):
         """The number of observations: rows used or, with counts, trials."""
         return int(self.trials.sum())
 
-    @property
-    def coef(self) -> pd.Series:
-        """The coefficients, on the scale of log odds."""
-        estimates = self.estimates.basis.to_original @ self.estimates.beta
-        return pd.Series(estimates, self.design.columns, name="estimate")
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How much each row counts in an average: its trials times any survey weight."""
+        return self.trials if self.sampling is None else self.sampling.weighted(self.trials)
 
     @property
-    def std_error(self) -> pd.Series:
-        """The standard errors of the coefficients."""
-        std_error = self.linear(np.eye(self.X.shape[1]))[1]
-        return pd.Series(std_error, self.design.columns, name="std_error")
+    def share(self) -> float:
+        """The share of events, weighted if the rows are a survey's."""
+        return float((self.events * (self.sizes / self.trials)).sum() / self.sizes.sum())
 
     @property
-    def covariance(self) -> pd.DataFrame:
-        """The covariance matrix of the coefficients: the inverse of the information."""
-        root, names = self.covariance_root, self.design.columns
-        return table(dict(zip(names, root @ root.T, strict=True)), names)
-
-    @property
-    def covariance_root(self) -> np.ndarray:
-        """A matrix R such that R R' is the covariance. It loses half as many digits."""
-        return self.estimates.basis.to_original @ self.estimates.root
+    def information_root(self) -> np.ndarray:
+        """Like `covariance_root`, for the inverse information, which ignores any clusters."""
+        return self._maximum.basis.to_original @ Estimates.at(self._maximum).root
 
     @cached_property
     def log_odds(self) -> np.ndarray:
         """The fitted log odds of the event in each row used."""
-        return self.estimates.basis.log_odds(self.X, self.estimates.beta)
+        return self.estimates.basis.log_odds(self.X, self.estimates.beta) + self.offset
 
     @property
     def fitted(self) -> pd.Series:
@@ -130,6 +106,7 @@ class Model(Result):
     @property
     def log_likelihood(self) -> float:
         """The log-likelihood at the estimates, without any penalty."""
+        self.require("A likelihood or deviance", "deviance")
         return self._maximum.log_likelihood
 
     @property
@@ -139,38 +116,50 @@ class Model(Result):
 
     @property
     def null_deviance(self) -> float:
-        """The deviance of the model with only an intercept, on the same rows."""
+        """The deviance of the model with only an intercept and any offset, on the same rows."""
+        self.require("A likelihood or deviance", "deviance")
+        if self.design.offsets:
+            return (
+                -2 * self._maximise(np.ones((len(self.X), 1)), ["Intercept"], True).log_likelihood
+            )
         outcomes = np.array([self.events.sum(), self.nobs - self.events.sum()])
         return float(-2 * outcomes @ np.log(outcomes / self.nobs))
-
-    def require(self, what: str, *needs: Need) -> None:
-        """Refuse `what` if this kind of fit lacks something that it needs."""
-        for need in (need for need in needs if need in self.lacks):
-            raise LogitkitError(f'{what} is not possible for "{self.formula}": {self.lacks[need]}')
 
     def column(self, name: Any) -> pd.Series:
         """One column of the rows used, as the formula sees it."""
         values = column(self.source, name)
         return standard(values if self.used.all() else values[self.used])
 
-    def linear(self, rows: Any) -> tuple[np.ndarray, np.ndarray]:
-        """For each row c, the estimate c'b and its standard error, the root of c'Vc."""
-        return self.estimates.linear(rows)
-
-    def sandwich(self, combine: Callable, errors: str, df: float = np.inf) -> "Model":
-        """The same fit with the covariance V S'S V, for rows that are not independent.
-
-        S is `combine(scores)`, where row i of `scores` is that row's gradient. `combine` may add,
-        centre and scale rows, as a cluster total does. `errors` words it, as in "robust to ...".
-        """
-        residual = self.events - self.trials * expit(self.log_odds)
-        scores = self.estimates.basis.apply(self.X) * residual[:, None]
-        meat_root = np.transpose(np.linalg.qr(combine(scores), "r"))
-        root = np.linalg.solve(self._maximum.information, meat_root)
-        why = f"its errors are {errors}, and this takes the rows as independent. Use lk.tidy."
+    def sampled(self, sampling: Sampling) -> "Model":
+        """The same fit with the sandwich covariance V M V, where M is the variance of the score."""
+        df = sampling.df(self.X.shape[1])
+        sizes = sampling.weighted(self.trials)
+        residual = sizes * (self.events / self.trials - expit(self.log_odds))
+        size, axes = np.linalg.eigh(sampling.spread(self.estimates.basis.apply(self.X, residual)))
+        root = np.linalg.solve(self._maximum.information, axes * np.sqrt(np.maximum(size, 0)))
+        errors = f"design-based on {df:,} df" if sampling.is_survey else sampling.words
+        why = _DEPENDENT.format(errors)
         lacks: dict[Need, str] = {"likelihood": why, "independence": why}
+        lacks |= {"deviance": why} if sampling.is_survey else {}
         estimates = replace(self.estimates, root=root, df=df, errors=errors)
-        return replace(self, estimates=estimates, lacks=lacks)
+        return replace(self, estimates=estimates, lacks=lacks, sampling=sampling)
+
+    def only(self, terms: list[str]) -> "Model":
+        """The fit of an intercept and just these terms, with all else the same: a crude model."""
+        design = narrowed(self.design, terms)
+        if set(design.columns) <= set(self.design.columns):
+            X = self.X[:, [self.design.columns.index(name) for name in design.columns]]
+        else:
+            X = design.matrix(self.data)
+        found = self._maximise(X, design.columns, True, self.firth)
+        parts = [*(term.factors for term in design.terms.values()), *zip(design.offsets)]
+        right = " + ".join(":".join(f.expression.text for f in factors) for factors in parts)
+        formula = f"{self.formula.partition('~')[0].strip()} ~ {right or 1}"
+        estimates = Estimates.at(found)
+        model = replace(
+            self, formula=formula, design=design, X=X, estimates=estimates, _maximum=found
+        )
+        return model.sampled(self.sampling) if self.sampling else model
 
     @property
     def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -224,18 +213,27 @@ class Model(Result):
         """The plain fit on some columns of the design, given in order by position."""
         names = [self.design.columns[j] for j in columns]
         intercept = self.design.intercept and columns[0] == 0
-        return maximise(pose(self.X[:, list(columns)], self.events, self.trials, names, intercept))
+        return self._maximise(self.X[:, list(columns)], names, intercept)
+
+    def _maximise(
+        self, X: np.ndarray, names: list, intercept: bool, firth: bool = False
+    ) -> Maximum:
+        events = self.events if self.sampling is None else self.events / self.trials * self.sizes
+        return maximise(pose(X, events, self.sizes, self.offset, names, intercept, firth))
 
     def submodel_deviance(self, columns: Sequence[int]) -> float:
-        """The deviance of `submodel(columns)`. With no columns, every probability is a half."""
+        """The deviance of `submodel(columns)`. With no columns, the offset is the log odds."""
         if not len(columns):
-            return float(2 * np.log(2) * self.nobs)
+            others = self.trials - self.events
+            return -2 * (self.events @ log_expit(self.offset) + others @ log_expit(-self.offset))
         return -2 * self.submodel(sorted(columns)).log_likelihood
 
     def contains(self, other: "Model | None") -> bool:
-        """Whether its columns span those of a model on the same rows or, given None, a constant."""
-        ours = self._maximum.batch.rows.z
-        theirs = self._maximum.problem.signs[None] if other is None else other._maximum.batch.rows.z
+        """Whether it can copy any fit of a model on the same rows or, given None, of the null."""
+        ours, (_, row, signs, *_) = self._maximum.batch.rows.z, self._maximum.problem
+        theirs = signs[None] if other is None else other._maximum.batch.rows.z
+        if other is not None and (gap := other.offset - self.offset).any():
+            theirs = np.vstack([theirs, signs * gap[row]])
         left_over = theirs - np.linalg.solve(ours @ ours.T, ours @ theirs.T).T @ ours
         return bool(np.abs(left_over).max() < 1e-5)
 
@@ -244,20 +242,19 @@ class Model(Result):
         self.require("A statsmodels fit", "likelihood")
         row, is_event, counts = self.cells
         y = pd.Series(is_event.astype(int), self.index[row], name=self.response)
-        data = self.data.iloc[row]
-        return to_statsmodels(self.design, data, self.X[row], y, counts, self.log_odds[row])
+        rows = self.data.iloc[row], self.X[row], self.offset[row]
+        return to_statsmodels(self.design, *rows, y, counts, self.log_odds[row])
 
     def _sentences(self) -> list[str]:
         rows, lost = int(self.used.sum()), int((~self.used).sum())
         used = f"Rows used: {rows:,}" + (f", holding {self.nobs:,} trials" * (self.nobs != rows))
         causes = ", ".join(f"{name} {count:,}" for name, count in self.dropped.items())
-        causes = f" (missing values: {causes})" if causes else " (a count of 0)"
-        return [
+        causes = f" (missing values: {causes})" if causes else " (a count or weight of 0)"
+        lines = [
             f"Logistic regression{' with Firth’s penalty' * self.firth}: {self.formula}",
             f"Event: {self.event_label} ({self.events.sum():,.0f} of {self.nobs:,})",
             f"{used}. Dropped: {f'{lost:,}{causes}' if lost else 'none'}.",
         ]
-
-    def _table(self) -> pd.DataFrame:
-        note = f"Log odds, with Wald tests and 95% intervals{self.estimates.remark}."
-        return table(self.estimates.wald(0.95), self.design.columns, note)
+        if self.sampling and self.sampling.is_survey:
+            lines.append(f"Survey: {self.sampling.words}. Weighted share: {self.share:.4g}.")
+        return lines

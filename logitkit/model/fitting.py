@@ -7,18 +7,21 @@ import pandas as pd
 
 from logitkit.errors import LogitkitError
 from logitkit.formula import columns as cols
-from logitkit.formula.design import Design, compute_on, learn_design
+from logitkit.formula.design import Design
+from logitkit.formula.learning import compute_known, learn_design
 from logitkit.formula.parsing import Parsed, parse
 from logitkit.formula.response import code_response
+from logitkit.model.equation import Need
 from logitkit.model.estimates import Estimates
-from logitkit.model.fitted import Model, Need
+from logitkit.model.fitted import Model
 from logitkit.model.refusals import check_group_sizes, describe_separation
-from logitkit.solver.maximum import Maximum, Separated, maximise, pose
+from logitkit.model.survey import Sampling, Survey, read_survey
+from logitkit.solver.maximum import Maximum, Problem, Separated, maximise, pose
 
 _SURVEY = (
     "A weight says how many identical rows this one stands for. Survey weights are not counts, and "
-    "rounding them makes every interval far too narrow: they need a design-based fit, such as "
-    "svyglm in R's survey package."
+    "rounding them makes every interval far too narrow. Pass them as "
+    "survey=lk.Survey(weights=...), with the strata and clusters if there are any."
 )
 _FIRTH = (
     "it has Firth's penalty, and this needs plain maximum likelihood. For its penalised tests use "
@@ -34,6 +37,7 @@ def fit(
     weights: Any = None,
     trials: Any = None,
     firth: bool = False,
+    survey: Survey | None = None,
 ) -> Model:
     """Fit a logistic regression by maximum likelihood.
 
@@ -52,6 +56,9 @@ def fit(
         A column, or its name, of group sizes. The outcome then counts the events in each group.
     firth
         Add Firth's penalty, which gives finite estimates even under separation.
+    survey
+        The sampling weights, strata and clusters, as an `lk.Survey`. Every test and interval is
+        then design-based, as from `svyglm` in R.
 
     Returns
     -------
@@ -84,7 +91,19 @@ def fit(
     data = data.copy()  # so that no later edit, even of an array behind it, reaches the model
     given = {"trials": trials, "weights": weights}
     sizes = {key: cols.per_row(data, size, key) for key, size in given.items() if size is not None}
-    parsed = parse(formula, data.columns, reserved=[values.name for values in sizes.values()])
+    sampling, reserved = None, [values.name for values in sizes.values()]
+    if survey is not None:
+        if firth or weights is not None:
+            raise LogitkitError(
+                "Firth's penalty has no design-based errors. Leave out firth=True."
+                if firth
+                else "weights= counts identical rows. Put survey weights in lk.Survey(weights=...)."
+            )
+        sampling, inside, names = read_survey(survey, data)
+        if not inside.all():
+            data, sizes = data[inside], {key: values[inside] for key, values in sizes.items()}
+        reserved += names
+    parsed = parse(formula, data.columns, reserved)
     columns = _predictors(parsed, data)
 
     ones = np.ones(len(data))
@@ -102,24 +121,25 @@ def fit(
     missing |= {values.name: cols.standard(values).isna().to_numpy() for values in sizes.values()}
     missing = {name: rows for name, rows in missing.items() if rows.any()}
     used = ~np.logical_or.reduce([counts == 0, *missing.values()])
+    used &= sampling.weights > 0 if sampling else True
     dropped = {str(name): int(rows.sum()) for name, rows in missing.items()}
     events, totals = (events * repeats)[used], counts[used]
     label = f"{outcome.name} = {event}" if trials is None else str(outcome.name)
     _check_both_outcomes(events, totals, outcome.name, label, dropped)
 
-    design, X = learn_design(parsed.terms, parsed.intercept, columns, used, counts)
+    design, X, offset = learn_design(parsed.terms, parsed.intercept, columns, used, counts)
     check_group_sizes(design, X, totals, parsed.response.text, event)
     outcomes = ("no events", "only events")
     if trials is None:
         other = outcome.iloc[np.flatnonzero(used)[events.argmin()]]
         outcomes = (f"{outcome.name} = {str(cols.plain(other)).strip()}", label)
-    found = _estimate(design, X, events, totals, firth, outcomes)
-    root = np.linalg.inv(np.linalg.cholesky(found.information)).T
+    problem = pose(X, events, totals, offset, design.columns, design.intercept, firth)
+    sampling = sampling and sampling.rows(used)
+    found = _estimate(design, problem, outcomes, sampling)
     lacks: dict[Need, str] = {"likelihood": _FIRTH} if firth else {}
-    rows, estimates = (data, used, dropped), Estimates(found.basis, found.beta, root)
-    return Model(
-        formula, outcome.name, event, *rows, design, X, events, totals, estimates, lacks, found
-    )
+    equation = (formula, outcome.name, event, design, Estimates.at(found), lacks, firth)
+    model = Model(*equation, data, used, dropped, X, offset, events, totals, found)
+    return model.sampled(sampling) if sampling else model
 
 
 def relearn(model: Model, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -129,10 +149,11 @@ def relearn(model: Model, counts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     columns, train = {name: model.column(name) for name in model.design.variables}, trials > 0
     theirs = {name: values[train].reset_index(drop=True) for name, values in columns.items()}
     terms, trials = model.design.unlearned(), trials[train]
-    design, X = learn_design(terms, model.design.intercept, theirs, trials > 0, trials)
-    found = _estimate(design, X, events[train], trials, model.firth, ("no event", "the event"))
-    new = pd.DataFrame(columns, pd.RangeIndex(len(model.X))).iloc[rows]
-    return found.basis.log_odds(design.matrix(new), found.beta)
+    design, X, offset = learn_design(terms, model.design.intercept, theirs, trials > 0, trials)
+    problem = pose(X, events[train], trials, offset, design.columns, design.intercept, model.firth)
+    found = _estimate(design, problem, ("no event", "the event"))
+    X, offset = design.rows(pd.DataFrame(columns, pd.RangeIndex(len(model.X))).iloc[rows])
+    return found.basis.log_odds(X, found.beta) + offset
 
 
 def _predictors(parsed: Parsed, data: pd.DataFrame) -> dict[Any, pd.Series]:
@@ -150,20 +171,23 @@ def _predictors(parsed: Parsed, data: pd.DataFrame) -> dict[Any, pd.Series]:
 
 
 def _estimate(
-    design: Design, X: np.ndarray, events: np.ndarray, trials: np.ndarray, firth: bool, words: tuple
+    design: Design, problem: Problem, words: tuple, sampling: Sampling | None = None
 ) -> Maximum:
-    """Maximise the likelihood, or say which terms stand in the way."""
-    if X.shape[1] > len(X):
+    """Maximise the likelihood, weighted if need be, or say which terms stand in the way."""
+    X, row, signs, counts, *_ = problem
+    if X.shape[1] > (rows := row.max() + 1):
         widest = max(design.terms, key=lambda name: len(design.terms[name].positions))
         raise LogitkitError(
-            f"The model has {X.shape[1]:,} coefficients and only {len(X):,} rows, so they have no "
+            f"The model has {X.shape[1]:,} coefficients and only {rows:,} rows, so they have no "
             f"unique estimate. Remove terms, such as `{widest}`, or use more rows."
         )
+    if sampling:
+        problem = problem._replace(counts=counts * sampling.weighted(np.ones(rows))[row])
     try:
-        return maximise(problem := pose(X, events, trials, design.columns, design.intercept, firth))
+        return maximise(problem)
     except Separated:
-        why = describe_separation(design, problem.X, problem.signs, problem.counts, words)
-        raise Separated(why) from None
+        why = describe_separation(design, X, signs, counts, words)
+        raise Separated(why + ("." if sampling else ", or pass `firth=True`.")) from None
 
 
 def _outcome(parsed: Parsed, data: pd.DataFrame, counts: np.ndarray) -> pd.Series:
@@ -172,12 +196,7 @@ def _outcome(parsed: Parsed, data: pd.DataFrame, counts: np.ndarray) -> pd.Serie
         return (
             cols.column(data, response.variables[0]).reset_index(drop=True).rename(response.label)
         )
-    columns = {name: cols.standard(cols.column(data, name)) for name in response.variables}
-    known = np.logical_and.reduce([values.notna().to_numpy() for values in columns.values()])
-    values = compute_on(response, columns, known, counts)
-    if values.ndim > 1:
-        raise LogitkitError(f"The outcome, `{response.label}`, must be one column.")
-    return values.set_axis(np.flatnonzero(known)).reindex(range(len(data))).rename(response.label)
+    return compute_known(response, data, counts)
 
 
 def _grouped(outcome: pd.Series, totals: np.ndarray, name: str, event: Any) -> np.ndarray:

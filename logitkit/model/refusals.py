@@ -89,7 +89,7 @@ def describe_separation(
     subject = ticked(terms, " and ")
     return (
         f"{subject} {'separates' if len(terms) == 1 else 'together separate'} the outcome: {what}. "
-        f"Under separation there is no finite estimate. {remedy}, or pass `firth=True`."
+        f"Under separation there is no finite estimate. {remedy}"
     )
 
 

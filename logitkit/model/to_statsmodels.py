@@ -18,18 +18,26 @@ _CALL = re.compile(r"[\w.]+(?=\()")
 
 
 def to_statsmodels(
-    design: Design, data: pd.DataFrame, X: np.ndarray, y: pd.Series, counts: Any, log_odds: Any
+    design: Design,
+    data: pd.DataFrame,
+    X: np.ndarray,
+    offset: np.ndarray,
+    y: pd.Series,
+    counts: Any,
+    log_odds: Any,
 ) -> Any:
     """Refit with statsmodels: a logit or, for counts, a binomial GLM with frequency weights.
 
     The result comes from a formula, and so predicts from a DataFrame, unless a term has no
-    equivalent there (as with `poly`). Then it comes from the design matrix.
+    equivalent there (as with `poly`, or an offset, which it would leave out of predictions).
+    Then it comes from the design matrix.
     """
     import statsmodels.api as sm
 
     kind, options = sm.Logit, {}
-    if (counts != 1).any():
+    if (counts != 1).any() or design.offsets:
         kind, options = sm.GLM, {"family": sm.families.Binomial(), "freq_weights": counts}
+        options["offset"] = offset if design.offsets else None
 
     peer, spelled = None, {factor: _spell(factor) for factor in design.factors}
     if all(spelled.values()) and y.name not in design.variables:
@@ -43,7 +51,7 @@ def to_statsmodels(
 
     # Starting at our answer spares statsmodels the badly scaled columns on which it goes astray.
     size = np.abs(peer.exog).max(axis=0)
-    start = np.linalg.lstsq(peer.exog / size, log_odds)[0] / size
+    start = np.linalg.lstsq(peer.exog / size, log_odds - offset)[0] / size
     method = {"method": "newton"} if options else {}
     return peer.fit(start_params=start, disp=False, **method)
 

@@ -90,7 +90,7 @@ def fitted_curve(
     profiles = typical(model, **at, **{predictor: values})
     for position, group in enumerate(groups):
         rows = profiles if by is None else profiles.assign(**{by: group})
-        log_odds, std_error = model.linear(model.design.matrix(rows))
+        log_odds, std_error = model.at(rows)
         limits = model.estimates.limits(log_odds, std_error, level).values()
         middle, low, high = map(to_scale, (log_odds, *limits))
         look = {"color": FITTED} if by is None else group_look(position)

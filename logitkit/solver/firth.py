@@ -25,9 +25,10 @@ def firth(
     """Like `newton`, for the penalised likelihood."""
     z = batch.rows.z[:, : batch.counts.shape[1] // 2]
     trials = np.add(*np.hsplit(batch.counts, 2))
+    offset = 0 if batch.rows.offset is None else batch.rows.offset[: z.shape[1]]
     beta, sliver = start, 1e-14 * trials[0].sum() * np.eye(len(z))
     for _ in range(2000):
-        rarer = expit(-np.abs(beta @ z))
+        rarer = expit(-np.abs(beta @ z + offset))
         leverage = trials * rarer * (1 - rarer)
         # A few fits at a time, so that memory does not grow with rows times fits times columns.
         for some in np.array_split(leverage, min(len(beta), 1 + len(beta) * z.size // 100_000)):

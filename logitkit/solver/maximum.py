@@ -30,9 +30,11 @@ class Problem(NamedTuple):
     names: list[str]
     intercept: bool
     firth: bool
+    offset: np.ndarray
 
     def batch(self, basis: Basis) -> Batch:
-        return Batch(Rows(basis.apply(self.X, self.signs).T), self.counts[None])
+        offset = self.signs * self.offset if self.offset.any() else None
+        return Batch(Rows(basis.apply(self.X, self.signs).T, offset), self.counts[None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +52,8 @@ class Maximum:
 
     @cached_property
     def log_likelihood(self) -> float:
-        X, _, signs, counts, *_ = self.problem
-        return float(counts @ log_expit(signs * self.basis.log_odds(X, self.beta)))
+        X, _, signs, counts, *_, offset = self.problem
+        return float(counts @ log_expit(signs * (self.basis.log_odds(X, self.beta) + offset)))
 
     @property
     def solve(self) -> Callable[..., Solution]:
@@ -65,46 +67,48 @@ class Maximum:
 
 
 def pose(
-    X: np.ndarray, events: Any, trials: Any, names: list[str], intercept: bool, firth: bool = False
+    X: np.ndarray, events: Any, trials: Any, offset: Any, names: list, intercept: bool, firth: bool
 ) -> Problem:
     """Split counts into rows of events (+1) and of non-events (-1). Firth's fit needs both."""
     if not firth and ((events == 0) | (events == trials)).all():
-        return Problem(
-            X, np.arange(len(X)), (events > 0) * 2.0 - 1, trials, names, intercept, firth
-        )
+        signs = (events > 0) * 2.0 - 1
+        return Problem(X, np.arange(len(X)), signs, trials, names, intercept, firth, offset)
     counts = np.concatenate([events, trials - events])
     keep = np.flatnonzero(firth | (counts > 0))
     source, signs = keep % len(X), (keep < len(X)) * 2.0 - 1
-    return Problem(X[source], source, signs, counts[keep], names, intercept, firth)
+    return Problem(X[source], source, signs, counts[keep], names, intercept, firth, offset[source])
 
 
 def part(problem: Problem, rows: np.ndarray, counts: np.ndarray) -> Problem:
     """The problem of some of its signed rows, with these counts."""
     X, events = problem.X.T.take(rows, axis=1).T, counts * (problem.signs[rows] > 0)
-    return pose(X, events, counts, problem.names, problem.intercept, problem.firth)
+    offset = problem.offset[rows]
+    return pose(X, events, counts, offset, problem.names, problem.intercept, problem.firth)
 
 
 def maximise(problem: Problem) -> Maximum:
     """Find the maximum, or raise `NotUnique` or `Separated` if there isn't exactly one."""
-    X, _, signs, counts, names, intercept, penalised = problem
+    X, _, signs, counts, names, intercept, penalised, offset = problem
     if not penalised and len(X) > max(50_000, 1600 * len(names)):
         with suppress(LogitkitError, np.linalg.LinAlgError), np.errstate(all="ignore"):
             if maximum := _from_a_sample(problem):
                 return maximum
     basis, coef = find_basis(X, names, intercept), None
     for attempt in range(40):
-        batch, start = problem.batch(basis), np.zeros((1, len(names)))
+        batch = problem.batch(basis)
+        start = batch.rows.neutral()[None]
         if coef is not None:
             start[0] = np.linalg.solve(basis.to_original, coef)
         elif intercept and 0 < (events := counts @ (signs > 0)) < counts.sum():
-            start[0, 0] = np.log(events / (counts.sum() - events)) / basis.rotation[0, 0]
+            start[0, 0] += np.log(events / (counts.sum() - events)) / basis.rotation[0, 0]
         found = _best_penalised(batch, start) if penalised else newton(batch, start)
         if found.converged[0]:
             return Maximum(problem, basis, found.beta[0], found.information[0])
         if not penalised and attempt == 0 and perfectly_predicted(X, signs, intercept).any():
             raise Separated("The outcome is separated, so there is no finite estimate.")
         # The maximum is finite, but far-out rows have set the scale. Let the others set it.
-        margin, coef = found.beta[0] @ batch.rows.z, basis.to_original @ found.beta[0]
+        margin = found.beta[0] @ batch.rows.z + signs * offset
+        coef = basis.to_original @ found.beta[0]
         weights = np.maximum(counts * expit(margin) * expit(-margin) / counts.mean(), 1e-300)
         basis = find_basis(X, names, intercept, weights)
     raise LogitkitError(
@@ -117,7 +121,7 @@ def _from_a_sample(problem: Problem) -> Maximum | None:
 
     These steps work on X as it is, so they give up where that would cost digits.
     """
-    X, _, signs, counts, *_ = problem
+    X, _, signs, counts, *_, offset = problem
     some = np.flatnonzero(np.random.default_rng(0).random(len(X)) < 1 / 16)
     sample = maximise(part(problem, some, counts[some]))
     T, beta = sample.basis.to_original, sample.beta
@@ -127,7 +131,7 @@ def _from_a_sample(problem: Problem) -> Maximum | None:
     for iteration in range(8):
         gradient, products = np.zeros(len(T)), np.zeros(T.shape)
         for rows in (slice(start, start + 4096) for start in range(0, len(X), 4096)):
-            miss = expit(-signs[rows] * (X[rows] @ (T @ beta)))
+            miss = expit(-signs[rows] * (X[rows] @ (T @ beta) + offset[rows]))
             gradient += (counts[rows] * signs[rows] * miss) @ X[rows]
             if iteration:
                 weighted = X[rows].T * np.sqrt(counts[rows] * miss * (1 - miss))

@@ -25,12 +25,23 @@ def _products(z: np.ndarray) -> np.ndarray:
 
 
 class Rows:
-    """The signed rows that a batch shares: `z` has a row for each column of the design."""
+    """The signed rows that a batch shares: `z` has a row for each column of the design.
 
-    def __init__(self, z: np.ndarray) -> None:
-        self.z = z
+    `offset`, signed likewise, is added to every margin.
+    """
+
+    def __init__(self, z: np.ndarray, offset: np.ndarray | None = None) -> None:
+        self.z, self.offset = z, offset
         self.upper = np.triu_indices(len(z))
         self.radius = float(np.sqrt(np.einsum("ij,ij->j", z, z).max(initial=0)))
+
+    def neutral(self, held: np.ndarray | None = None) -> np.ndarray:
+        """A safe start: zeros, or what best cancels the offset while it stays 0 along `held`."""
+        if self.offset is None:
+            return np.zeros(len(self.z))
+        free = np.eye(len(self.z)) - (0 if held is None else held.T @ held)
+        z = free @ self.z
+        return -free @ np.linalg.lstsq(z @ z.T, z @ self.offset, 1e-12)[0]
 
     def pairs(self, block: slice) -> np.ndarray:
         """The product of every two columns in a block of rows, kept if memory allows."""
@@ -75,13 +86,15 @@ class Batch:
         counts = self.counts if len(self.counts) == 1 else self.counts[keep]
         return replace(self, counts=counts, own=None if self.own is None else self.own[:, keep])
 
-    def margins(self, beta: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    def margins(self, beta: np.ndarray, offset: bool = True) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield blocks of rows, each with its margins under every fit's coefficients."""
         z = self.rows.z
         size = min(max(_BLOCK // len(beta), 256), 4096)
         for start in range(0, z.shape[1], size):
             block = slice(start, start + size)
             margin = beta[:, : len(z)] @ z[:, block]
+            if offset and self.rows.offset is not None:
+                margin += self.rows.offset[block]
             for k, values in enumerate(() if self.own is None else self.own):
                 margin += np.einsum("i,ij->ij", beta[:, len(z) + k], values[:, block])
             yield block, margin
@@ -198,7 +211,7 @@ def newton(
 
 def _shorten(batch: Batch, beta: np.ndarray, step: np.ndarray) -> np.ndarray:
     """Halve each step until it raises the likelihood."""
-    move = np.max([np.abs(margin).max(axis=1) for _, margin in batch.margins(step)], axis=0)
+    move = np.max([np.abs(m).max(axis=1) for _, m in batch.margins(step, offset=False)], axis=0)
     risky = move > _SAFE_MOVE
     before = np.zeros(len(beta))
     if risky.any():

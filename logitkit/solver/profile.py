@@ -16,7 +16,8 @@ def rises(maximum: Maximum, columns: np.ndarray, values: np.ndarray) -> np.ndarr
         curves = _Profiles(maximum, columns[some])
         distance = (values[some] - curves.estimate) / curves.std_error
         start = maximum.beta + distance[:, None] * curves.path
-        start[values[some] == 0] = 0  # a safer way to a test, which may lie far from the peak
+        for k in np.flatnonzero(values[some] == 0):  # a test may lie far from the peak
+            start[k] = maximum.batch.rows.neutral(curves.held[[k]])
         rise[some] = curves.best_refit(start)[1]
     return rise
 
@@ -24,7 +25,7 @@ def rises(maximum: Maximum, columns: np.ndarray, values: np.ndarray) -> np.ndarr
 def joint_rise(maximum: Maximum, columns: list[int]) -> float:
     """The rise in Firth's deviance with these coefficients at 0, and the whole model's penalty."""
     held = np.linalg.qr(maximum.basis.to_original[columns].T)[0].T[None]
-    found = maximum.solve(maximum.batch, np.zeros((1, len(maximum.beta))), 1e-5, held)
+    found = maximum.solve(maximum.batch, maximum.batch.rows.neutral(held[0])[None], 1e-5, held)
     best = maximum.solve(maximum.batch, highest_peak(maximum.batch, found.beta, held), 1e-5, held)
     peak, lower = maximum.objective(np.vstack([maximum.beta, best.beta]))
     return max(2 * float(peak - lower), 0.0)

@@ -65,7 +65,8 @@ def shuffle(
     """
     counts, rows = without.problem.counts.astype(int), without.batch.rows
     trial = np.repeat(np.arange(len(counts)), counts)
-    rows = rows if len(trial) == len(counts) else Rows(rows.z[:, trial])
+    if len(trial) > len(counts):
+        rows = Rows(rows.z[:, trial], None if rows.offset is None else rows.offset[trial])
     X, signs = X[without.problem.source[trial]], without.problem.signs[trial]
     basis = find_basis(X, [":"] * X.shape[1], intercept=True)
     values, to_original = basis.apply(X).T[1:], basis.to_original[1:, 1:]

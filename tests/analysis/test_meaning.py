@@ -154,9 +154,11 @@ def test_a_prediction_far_outside_the_data_says_so():
 
 
 def test_another_covariance_and_its_degrees_of_freedom_reach_every_interval():
-    plain = lk.fit("y ~ x + z", DATA)
-    model = plain.sandwich(lambda scores: scores, "robust to the variance", df=7)
-    peer = smf.logit("y ~ x + z", DATA).fit(disp=False, cov_type="HC0")
+    groups = np.arange(len(DATA)) % 10
+    model = lk.fit("y ~ x + z", DATA, survey=lk.Survey(clusters=groups))
+    options = {"groups": groups, "use_correction": False}
+    peer = smf.logit("y ~ x + z", DATA).fit(disp=False, cov_type="cluster", cov_kwds=options)
+    peer._results.cov_params_default *= 10 / 9
     assert_allclose(model.covariance, peer.cov_params(), rtol=1e-6)
     assert_allclose(lk.tidy(model)["p_value"], 2 * stats.t.sf(abs(peer.tvalues), 7), rtol=1e-6)
     reach, new = stats.t.ppf(0.975, 7), pd.DataFrame({"x": [0], "z": [0]})
@@ -167,5 +169,5 @@ def test_another_covariance_and_its_degrees_of_freedom_reach_every_interval():
     effects, margins = lk.marginal_effects(model), peer.get_margeff()
     assert_allclose(effects["conf_high"], margins.margeff + reach * margins.margeff_se, rtol=1e-6)
     for call in (lk.lrt, lk.bootstrap, lk.cross_validate, lambda m: lk.tidy(m, method="profile")):
-        with pytest.raises(lk.LogitkitError, match="robust to the variance"):
+        with pytest.raises(lk.LogitkitError, match="design-based on 7 df"):
             call(model)

@@ -21,6 +21,7 @@ CHECKSUMS = {
     "hmda": "0a738c999fd83595baada1c3af83c11a",
     "lending_club": "84c46fca6f724007680873feef7336f5",
     "menarche": "5f64598091cc54e3a1572e6e2ad6bc2b",
+    "nhanes": "6ae723c0a52697721bb8287eaaedc229",
     "sim_curve": "475fc833ff052eea695f5304719d9669",
     "sim_fraud": "b82c3a03ee3b2d52ec8a4b4ea298cad1",
     "sim_income": "6d4128fcced6ed60ed10953227c16091",
@@ -65,6 +66,7 @@ def test_readme_describes_every_column(name):
         ("hmda", "deny", {"no": 2095, "yes": 285}),
         ("lending_club", "bad", {0: 9340, 1: 517}),
         ("lending_club", "term", {"36 months": 7047, "60 months": 2810}),
+        ("nhanes", "high_chol", {0: 7059, 1: 787}),
         ("wells", "switch", {"no": 1283, "yes": 1737}),
     ],
 )

@@ -104,7 +104,7 @@ def test_any_column_name_works(names, right):
         ("Y ~ x", 'Did you mean "y"'),
         ("y ~ sleep hours", "backticks.*`sleep hours`"),
         ("y ~ lgo(z)", "no function `lgo`"),
-        ("y ~ x + offset(z)", "no function `offset`"),
+        ("y ~ x * offset(z)", "offset has no coefficient"),
         ("y ~ x + y", "is the outcome"),
         ("y ~ x^", "can't be read"),
         ("y ~ x +", "can't be read"),

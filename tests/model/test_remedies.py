@@ -75,7 +75,7 @@ def test_the_term_that_is_offered(right, pattern, columns):
     assert_same_fit(lk.fit(f"y ~ {offered}", NAMED), logit(y, *columns))
 
 
-@pytest.mark.parametrize("spline", ["rcs(x, 4)", "ns(x, df=3)"])
+@pytest.mark.parametrize("spline", ["rcs(x, 4)", "s(x)"])
 def test_the_spline_that_is_offered_is_a_natural_one(spline):
     offered = re.search(r"write (.*)\.", refusal(lk.fit, f"y ~ {spline}", DATA))[1]
     model = lk.fit(f"y ~ {offered}", DATA)
