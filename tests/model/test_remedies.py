@@ -139,7 +139,7 @@ def test_either_event_that_is_offered():
 
 
 def test_fractional_weights_are_not_to_be_rounded():
-    assert re.search("rounding.*too narrow.*svyglm", refusal(lk.fit, "y ~ x", DATA, weights=z))
+    assert re.search("rounding.*too narrow.*lk.Survey", refusal(lk.fit, "y ~ x", DATA, weights=z))
 
 
 def test_the_rows_that_a_model_was_fitted_to():

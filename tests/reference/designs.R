@@ -28,7 +28,8 @@ sets <- list(
 sets$contraception$some <- sets$contraception$weight * (sets$contraception$district > 3)
 NEW <- c(2, 11, 20)  # the rows to predict
 
-on_link <- function(m, new, terms = delete.response(terms(m))) {
+on_link <- function(m, new) {
+  terms <- delete.response(terms(m))
   frame <- model.frame(terms, new, xlev = m$xlevels)
   X <- model.matrix(terms, frame)
   offset <- if (is.null(model.offset(frame))) 0 else model.offset(frame)
