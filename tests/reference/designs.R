@@ -3,7 +3,7 @@
 # Needs survey, sandwich, numDeriv and jsonlite. The tests need only the JSON.
 
 suppressPackageStartupMessages({ library(survey); library(splines) })
-tight <- glm.control(epsilon = 1e-14, maxit = 100)
+tight <- glm.control(epsilon = 1e-12, maxit = 25)
 
 # NHANES has a real design. Every other gets a synthetic one, made from its row numbers.
 read <- function(name) {
@@ -28,21 +28,22 @@ sets <- list(
 sets$contraception$some <- sets$contraception$weight * (sets$contraception$district > 3)
 NEW <- c(2, 11, 20)  # the rows to predict
 
-on_link <- function(m, new) {
+matrices <- function(m, new) {
   terms <- delete.response(terms(m))
   frame <- model.frame(terms, new, xlev = m$xlevels)
-  X <- model.matrix(terms, frame)
-  offset <- if (is.null(model.offset(frame))) 0 else model.offset(frame)
-  list(log_odds = c(X %*% coef(m)) + offset, std_error = sqrt(diag(X %*% vcov(m) %*% t(X))))
+  list(X = model.matrix(terms, frame), offset = if (is.null(model.offset(frame))) 0 else model.offset(frame))
 }
+
+on_link <- function(m, new) with(matrices(m, new), list(
+  log_odds = c(X %*% coef(m)) + offset, std_error = sqrt(diag(X %*% vcov(m) %*% t(X)))))
 
 # The mean change in probability from a factor's baseline to its second level, by the delta method.
 average_change <- function(m, rows, name, weights) {
-  at <- function(k, b) {
+  moved <- lapply(1:2, function(k) {
     rows[[name]][] <- levels(rows[[name]])[k]
-    m$coefficients[] <- b
-    weighted.mean(plogis(on_link(m, rows)$log_odds), weights)
-  }
+    matrices(m, rows)
+  })
+  at <- function(k, b) weighted.mean(plogis(c(moved[[k]]$X %*% b) + moved[[k]]$offset), weights)
   change <- function(b) at(2, b) - at(1, b)
   g <- numDeriv::grad(change, coef(m))
   c(change(coef(m)), sqrt(c(g %*% vcov(m) %*% g)))
@@ -52,10 +53,11 @@ average_change <- function(m, rows, name, weights) {
 survey_case <- function(name, formula, factor = NULL, ids = ~psu, strata = ~stratum,
                         weights = ~weight, keep = NULL) {
   data <- sets[[name]]
-  design <- suppressWarnings(svydesign(ids, strata = strata, weights = weights, nest = TRUE, data = data))
+  design <- suppressWarnings(svydesign(ids, strata = strata, weights = weights, nest = length(all.vars(ids)) > 0, check.strata = FALSE, data = data))
   if (!is.null(keep)) design <- eval(bquote(subset(design, .(keep))))
-  run <- function(f, d, ...) suppressWarnings(do.call(svyglm, list(f, d, family = quasibinomial(), control = tight, ...)))
-  fit <- function(f, d) run(f, d, start = coef(run(f, d)))
+  run <- function(f, d, b = NULL) suppressWarnings(eval(bquote(
+    svyglm(.(f), d, family = quasibinomial(), control = tight, start = .(b)))))
+  fit <- function(f, d) run(f, d, coef(run(f, d)))
   m <- fit(formula, design)
   tests <- lapply(drop.scope(m), function(term) regTermTest(m, term))
   used <- m$survey.design
