@@ -7,7 +7,10 @@ from .analysis.contrasts import contrast, typical
 from .analysis.effects import divide_by_4, odds_ratio, shift
 from .analysis.inference import anova, cluster_robust, drop1, lrt, profile
 from .analysis.marginal import marginal_effects
+from .analysis.optimism import validate
 from .analysis.permutation import permute
+from .analysis.recalibration import calibration_curve
+from .analysis.report import report
 from .analysis.selection import compare, entropy_table
 from .analysis.sentences import explain
 from .analysis.summary import glance, predict, tidy
@@ -22,6 +25,7 @@ from .scoring.classification import confusion
 from .scoring.curves import precision_recall, roc
 from .scoring.cutpoints import best_threshold, thresholds
 from .scoring.odds import compare_groups, logistic, logit, odds, probability, two_way
+from .scoring.rivals import compare_auc
 
 __all__ = [
     "LogitkitError",
@@ -32,8 +36,10 @@ __all__ = [
     "bootstrap",
     "brier",
     "calibration",
+    "calibration_curve",
     "cluster_robust",
     "compare",
+    "compare_auc",
     "compare_groups",
     "confusion",
     "contrast",
@@ -62,6 +68,7 @@ __all__ = [
     "probability",
     "profile",
     "read",
+    "report",
     "roc",
     "shift",
     "split",
@@ -69,5 +76,6 @@ __all__ = [
     "tidy",
     "two_way",
     "typical",
+    "validate",
     "vif",
 ]

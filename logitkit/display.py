@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 
-def _as_text(html: str) -> str:
+def as_text(html: str) -> str:
     # Without these classes MathJax would typeset what lies between two dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
@@ -34,7 +34,7 @@ class Table(pd.DataFrame):
     def _repr_html_(self) -> str | None:
         html = super()._repr_html_()
         note = escape(self.attrs.get("note", ""))
-        return html and _as_text(f"{html}<p><small>{note}</small></p>")
+        return html and as_text(f"{html}<p><small>{note}</small></p>")
 
 
 def table(data: Any, index: Any = None, note: str = "", **facts: Any) -> Table:
@@ -80,7 +80,7 @@ class Result:
         if frame is not None:
             note = escape(frame.attrs.get("note", ""))
             html += f"{frame.to_html(float_format=_number)}<p><small>{note}</small></p>"
-        return _as_text(html)
+        return as_text(html)
 
 
 def _number(value: float) -> str:

@@ -29,3 +29,10 @@ def test_the_plotting_example(monkeypatch):
 def test_the_readme_example(capsys):
     run_example("README.md")
     assert "where distance is higher by 100" in capsys.readouterr().out
+
+
+def test_the_reporting_example(monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(tmp_path)
+    run_example("docs/reporting.md")
+    assert {path.name for path in tmp_path.iterdir()} == {"table.docx", "forest.pdf"}
+    assert "Optimism from 200 bootstrap resamples" in capsys.readouterr().out

@@ -90,7 +90,7 @@ def bootstrap(model: Any, *, reps: int = 1000, seed: Any = None, level: float = 
     names = model.design.columns
     draws, blamed, failed = np.empty((reps, len(names))), np.zeros(len(names), int), Counter[str]()
     for some in batches(reps, model.batch_size, "resamples"):
-        refits = model.refit(_resample(model.cells[2], some.stop - some.start, rng))
+        refits = model.refit(resample(model.cells[2], some.stop - some.start, rng))
         draws[some], blamed = refits.coef, blamed + refits.blamed.sum(axis=0)
         failed.update(filter(None, refits.causes))
 
@@ -116,7 +116,7 @@ def bootstrap(model: Any, *, reps: int = 1000, seed: Any = None, level: float = 
     return Bootstrap(*tables, dict(failed), reps, level, model.event_label, model.design, culprits)
 
 
-def _resample(counts: np.ndarray, reps: int, rng: np.random.Generator) -> np.ndarray:
+def resample(counts: np.ndarray, reps: int, rng: np.random.Generator) -> np.ndarray:
     """How often each cell is drawn in each of `reps` resamples."""
     if (counts != 1).any():
         return rng.multinomial(int(counts.sum()), counts / counts.sum(), size=reps).astype(float)

@@ -12,9 +12,10 @@ from logitkit.errors import LogitkitError
 from logitkit.formula.columns import standard
 from logitkit.formula.response import Predicted
 from logitkit.model import Model, as_model
+from logitkit.model.foreign import Foreign, kind_of, read_foreign
 
 
-def about(model: Model, scale: str, method: str, level: float) -> dict[str, Any]:
+def about(model: Model | Foreign, scale: str, method: str, level: float) -> dict[str, Any]:
     """The facts that a table of estimates carries."""
     facts = {"scale": scale, "method": method, "level": level, "errors": model.estimates.errors}
     return {"event": model.event_label} | facts
@@ -28,6 +29,7 @@ def tidy(
     Parameters
     ----------
     model : Model
+        Or an ordinal, multinomial, conditional or GEE fit from statsmodels.
     method
         "wald", or "profile" for profile-likelihood intervals and likelihood-ratio tests. The
         statistic is then the signed square root of the drop in deviance, read like a z.
@@ -48,8 +50,8 @@ def tidy(
     >>> round(float(lk.tidy(model, exponentiate=True).loc["is_foreign", "estimate"]), 3)
     4.862
     """
-    model = as_model(model)
     check_choice("method", method, ["wald", "profile"])
+    model = read_foreign(model, method) if kind_of(model) else as_model(model)
     columns, note = model.estimates.wald(level), f"Wald tests and {interval(level)}s"
     if method == "profile":
         every = np.arange(len(model.design.columns))
@@ -65,7 +67,9 @@ def tidy(
         note += " Exponentiated, except std_error."
     scale = "odds ratio" if exponentiate else "log odds"
     facts = about(model, scale, "Wald" if method == "wald" else method, level)
-    return table(columns, model.design.columns, f"{note} Event: {facts['event']}.", **facts)
+    if isinstance(model, Foreign):
+        note, facts["intercepts"] = note + model.about_cuts, model.intercepts
+    return table(columns, model.coef.index, f"{note} Event: {facts['event']}.", **facts)
 
 
 def glance(model: Any) -> pd.Series:
@@ -164,6 +168,8 @@ def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95
     result = _Predictions(columns, data.index, copy=False)
     result.attrs = about(model, "probability", "Wald", level)
     result.attrs |= {"note": note, "predicts": (model.response, model.event)}
+    own = isinstance(model, Model) and model.counted
+    result.attrs["counted"] = own and any(map(data.equals, (model.source, model.data)))
     return result
 
 

@@ -9,6 +9,7 @@ from logitkit.display import Table
 from logitkit.errors import LogitkitError, ticked
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
+from logitkit.model.foreign import kind_of
 
 
 class Coefficients(Table):
@@ -32,6 +33,11 @@ def as_model(model: Any) -> Model:
         return model._model
     if isinstance(model, Model):
         return model
+    if kind := kind_of(model):
+        raise LogitkitError(
+            f"This needs a binary model. For statsmodels' {kind}, use lk.tidy, with "
+            "exponentiate=True for odds ratios, or lk.report or plots.odds_ratios."
+        )
     peer = getattr(model, "model", None)
     family = getattr(peer, "family", None) if type(peer).__name__ == "GLM" else None
     is_logit = type(peer).__name__ == "Logit" or (

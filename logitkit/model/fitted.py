@@ -96,11 +96,16 @@ class Model(Equation):
         """The fitted log odds of the event in each row used."""
         return self.estimates.basis.log_odds(self.X, self.estimates.beta) + self.offset
 
+    @cached_property
+    def counted(self) -> bool:
+        """Whether counts or survey weights make some row stand for more than itself."""
+        return bool((self.sizes != 1).any())
+
     @property
     def fitted(self) -> pd.Series:
         """The fitted probability of the event in each row used."""
         fitted = Predicted(expit(self.log_odds), self.index, name="probability", copy=False)
-        fitted.attrs["predicts"] = self.response, self.event
+        fitted.attrs = {"predicts": (self.response, self.event), "counted": self.counted}
         return fitted
 
     @property

@@ -1,7 +1,6 @@
 """Figures: `from logitkit import plots`. Each plot takes `ax` and returns it."""
 
 from logitkit.plots.classification import (
-    calibration,
     confusion,
     decision_curve,
     payoff,
@@ -10,10 +9,12 @@ from logitkit.plots.classification import (
     sorted_probabilities,
 )
 from logitkit.plots.conditions import binned_residuals, empirical_logits, influence
-from logitkit.plots.effects import fitted_curve, marginal_effects, odds_ratios
+from logitkit.plots.effects import fitted_curve
 from logitkit.plots.explorers import explore_curve, explore_likelihood, explore_threshold
+from logitkit.plots.forest import marginal_effects, odds_ratios
 from logitkit.plots.likelihood import likelihood_surface, profile
 from logitkit.plots.output import show
+from logitkit.plots.reliability import calibration
 from logitkit.plots.resampling import bootstrap, permutation
 from logitkit.plots.selection import cross_validation, entropy
 from logitkit.plots.style import (

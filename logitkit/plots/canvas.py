@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 
 from logitkit.display import interval
 from logitkit.errors import LogitkitError
-from logitkit.plots.style import GROUPS, REFERENCE
+from logitkit.plots.style import FITTED, GROUPS, REFERENCE
 
 SQUARE = (4.6, 4.4)
+UNIT = (-0.02, 1.02)
 GUIDE: dict[str, Any] = {"color": REFERENCE, "linestyle": "--", "linewidth": 1, "zorder": 1}
 MOST_POINTS = 4000  # more marks than this cannot be told apart, and only slow the drawing
 
@@ -69,6 +70,12 @@ def group_look(position: int) -> dict[str, Any]:
     """A colour for each group, with a new dash once the colours run out."""
     lap, place = divmod(position, len(GROUPS))
     return {"color": GROUPS[place], "linestyle": ["-", "--", ":", "-."][lap % 4]}
+
+
+def model_look(ax: Axes, label: str | None) -> dict[str, Any]:
+    """One model alone is in the fitted colour; labelled rivals on the same axes take turns."""
+    rivals = sum(line.get_gid() == "rival" for line in ax.lines)
+    return {"color": FITTED} if label is None else {**group_look(rivals), "gid": "rival"}
 
 
 def spaced(n: int) -> np.ndarray:

@@ -12,21 +12,20 @@ from logitkit.arguments import check_choice
 from logitkit.plots.canvas import (
     GUIDE,
     SQUARE,
+    UNIT,
     axes,
     event_of,
     expect,
     finish,
-    group_look,
+    model_look,
     name_ticks,
     spaced,
-    with_intervals,
 )
-from logitkit.plots.style import EVENT, FITTED, HIGHLIGHT, NON_EVENT, OBSERVED, OUTCOMES, REFERENCE
+from logitkit.plots.style import EVENT, FITTED, HIGHLIGHT, NON_EVENT, OUTCOMES, REFERENCE
 from logitkit.scoring.classification import Confusion
 from logitkit.scoring.curves import PrecisionRecall, Roc
 from logitkit.scoring.scores import pair
 
-_UNIT = (-0.02, 1.02)
 _CHOSEN: dict[str, Any] = {"color": HIGHLIGHT, "markersize": 8, "zorder": 5, "clip_on": False}
 
 
@@ -77,7 +76,7 @@ def sorted_probabilities(
             ax.plot(x, edge + scatter, ".", color=colour, markersize=size, mew=0, label=name)
     if threshold is not None:
         ax.axhline(threshold, color=HIGHLIGHT, linewidth=1.2, label=f"Threshold {threshold:.3g}")
-    ax.set_ylim(_UNIT if few else (-0.13, 1.13))
+    ax.set_ylim(UNIT if few else (-0.13, 1.13))
     finish(ax, "Rows, in order of predicted probability", "Predicted probability", scores.event)
     ax.legend(
         loc="upper left", bbox_to_anchor=(0, 1 if few else 0.9), markerscale=1 if few else 1.5
@@ -130,12 +129,6 @@ def confusion(matrix: Confusion, shares: str | None = None, *, ax: Axes | None =
     return finish(ax, f"Predicted (1 when p ≥ {matrix.threshold:.3g})", "Observed", matrix.event)
 
 
-def _model_look(ax: Axes, label: str | None) -> dict[str, Any]:
-    """One model alone is in the fitted colour; labelled rivals on the same axes take turns."""
-    rivals = sum(line.get_gid() == "rival" for line in ax.lines)
-    return {"color": FITTED} if label is None else {**group_look(rivals), "gid": "rival"}
-
-
 def _legend_entry(label: str | None, summary: str) -> str:
     return summary if label is None else f"{label}: {summary}"
 
@@ -168,11 +161,11 @@ def roc(
     ax, cuts = axes(ax, SQUARE), curve.cuts
     x, y = cuts.fp / cuts.non_events, cuts.tp / cuts.events
     ax.plot([0, 1], [0, 1], **GUIDE)
-    ax.plot(x, y, label=_legend_entry(label, f"AUC {curve.auc:.3f}"), **_model_look(ax, label))
+    ax.plot(x, y, label=_legend_entry(label, f"AUC {curve.auc:.3f}"), **model_look(ax, label))
     if threshold is not None:
         row = cuts.row_at(threshold)
         ax.plot(x[row], y[row], "o", label=f"Threshold {threshold:.3g}", **_CHOSEN)
-    ax.set(xlim=_UNIT, ylim=_UNIT, aspect="equal")
+    ax.set(xlim=UNIT, ylim=UNIT, aspect="equal")
     x_label = "False positive rate (1 − specificity)"
     return finish(ax, x_label, "Sensitivity", curve.event, "lower right")
 
@@ -207,7 +200,7 @@ def precision_recall(
     recall, precision = cuts.tp / cuts.events, cuts.tp[1:] / (cuts.tp + cuts.fp)[1:]
     precision = np.append(precision[0], precision)
     entry = _legend_entry(label, f"average precision {curve.average_precision:.3f}")
-    look = _model_look(ax, label)
+    look = model_look(ax, label)
     ax.step(recall, precision, where="pre", label=entry, **look)
     baseline = f"share of events {curve.baseline:.3f}"
     if baseline not in (entries := ax.get_legend_handles_labels()[1]):
@@ -216,7 +209,7 @@ def precision_recall(
             line.set_color(look["color"])
     if threshold is not None and (row := cuts.row_at(threshold)) > 0:
         ax.plot(recall[row], precision[row], "o", label=f"threshold {threshold:.3g}", **_CHOSEN)
-    ax.set(xlim=_UNIT, ylim=_UNIT, aspect="equal")
+    ax.set(xlim=UNIT, ylim=UNIT, aspect="equal")
     corner = "upper right" if curve.average_precision < 0.5 else "lower left"
     return finish(ax, "Recall (sensitivity)", "Precision", curve.event, corner)
 
@@ -248,48 +241,13 @@ def payoff(table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = N
     # Flagging nobody has an infinite threshold. Draw it just past the highest score.
     finite = threshold[np.isfinite(threshold)]
     x = np.minimum(threshold, finite.max() + 0.03 * (np.ptp(finite) or 1))
-    ax.step(x, total, where="post", label=label, **_model_look(ax, label))
+    ax.step(x, total, where="post", label=label, **model_look(ax, label))
     best = total.argmax()
     where = f"at {threshold[best]:.3g}" if np.isfinite(threshold[best]) else "by flagging nobody"
     entry = _legend_entry(label, f"best {total[best]:,.10g} {where}".replace(" -", " −"))
     ax.plot(x[best], total[best], "o", label=entry, **_CHOSEN)
     corner = "lower left" if total[-1] > total[0] else "lower right"
     return finish(ax, "Threshold", "Total pay-off", event_of(table), corner)
-
-
-def calibration(table: pd.DataFrame, *, label: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw a result of `lk.calibration`: honest probabilities fall along the diagonal.
-
-    Parameters
-    ----------
-    table : DataFrame
-    label
-        As in `roc`.
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> import logitkit as lk
-    >>> calibration(lk.calibration([0, 1, 0, 1], [0.2, 0.4, 0.6, 0.9], bins=2)).get_xlabel()
-    'Mean predicted probability'
-    """
-    expect(table, "calibration", "predicted", "observed", "conf_low", "conf_high")
-    ax = axes(ax, SQUARE)
-    look = _model_look(ax, label) if label else {"color": OBSERVED}
-    ax.axline((0, 0), slope=1, **GUIDE)
-    ax.vlines(table["predicted"], table["conf_low"], table["conf_high"], look["color"], lw=1)
-    ax.plot(table["predicted"], table["observed"], marker="o", linewidth=1, label=label, **look)
-    top = min(1, 1.05 * max(ax.dataLim.max))  # a rare event would leave most of 0 to 1 empty
-    ax.set(xlim=np.multiply(_UNIT, top), ylim=np.multiply(_UNIT, top), aspect="equal")
-    x_label, y_label = (
-        "Mean predicted probability",
-        with_intervals("Observed share of events", table),
-    )
-    return finish(ax, x_label, y_label, event_of(table), "upper left")
 
 
 def decision_curve(
@@ -319,7 +277,7 @@ def decision_curve(
     if "Flag everyone" not in ax.get_legend_handles_labels()[1]:
         ax.plot(table["threshold"], table["flag_all"], label="Flag everyone", **GUIDE)
         ax.axhline(0, color=REFERENCE, linewidth=1, label="Flag nobody")
-    look = _model_look(ax, label)
+    look = model_look(ax, label)
     ax.plot(table["threshold"], table["net_benefit"], label=label or "Model", **look)
     # Flagging everyone dives without limit, and would flatten all that matters.
     if (top := ax.dataLim.ymax) > 0:

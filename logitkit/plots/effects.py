@@ -1,32 +1,25 @@
-"""Pictures of what a model says: its curve, its odds ratios and its marginal effects."""
+"""A model's fitted curve, with the outcomes that it was fitted to."""
 
 from collections.abc import Mapping
 from textwrap import fill
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from scipy.special import expit
 
 from logitkit.analysis.contrasts import typical
-from logitkit.analysis.effects import odds_ratio
 from logitkit.arguments import check_choice
 from logitkit.display import interval
-from logitkit.errors import LogitkitError, listing
+from logitkit.errors import LogitkitError
 from logitkit.formula.names import find_variable
 from logitkit.model import Model, as_model
 from logitkit.plots.canvas import (
-    GUIDE,
     axes,
-    event_of,
-    expect,
     finish,
     group_look,
     name_ticks,
     spaced,
-    with_intervals,
 )
 from logitkit.plots.style import EVENT, FITTED, NON_EVENT, OBSERVED
 
@@ -150,90 +143,3 @@ def draw_outcomes(ax: Axes, model: Model, x: np.ndarray) -> None:
     else:
         size = model.trials[rows] / model.trials.max()
         ax.scatter(x, share, s=10 + 60 * size, color=OBSERVED, linewidth=0, zorder=3)
-
-
-def odds_ratios(model: Any, *, method: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw odds ratios and their intervals on a log axis, where 2 and 1/2 are equally far from 1.
-
-    Parameters
-    ----------
-    model
-        A fitted model, or a table of odds ratios from `lk.odds_ratio` or
-        `lk.tidy(model, exponentiate=True)`. The intercept is no odds ratio, and is left out.
-        Of a model, so is a variable that has no single odds ratio, as in an interaction.
-    method
-        For a model, as in `lk.odds_ratio`.
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> import logitkit as lk
-    >>> model = lk.fit("switch ~ arsenic + association", lk.load("wells"))
-    >>> odds_ratios(model).get_xscale()
-    'log'
-    """
-    table = model if isinstance(model, pd.DataFrame) else odds_ratio(model, method=method)
-    advice = "Pass the model itself, or `lk.tidy(model, exponentiate=True)`."
-    _expect_scale(table, "odds ratio", "odds_ratio", advice)
-    if (table["conf_low"] < 0).any():
-        raise LogitkitError(f"An odds ratio is never negative. Are those log odds? {advice}")
-    ax = _forest(table.drop("Intercept", errors="ignore"), 1, ax)
-    ax.set_xscale("log")
-    decades = np.ptp(np.log10(ax.get_xlim()))
-    steps = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8) if decades < 0.9 else (1, 2, 5) if decades < 3 else (1,)
-    ax.xaxis.set_major_locator(LogLocator(subs=steps))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    ax.xaxis.set_minor_locator(NullLocator())
-    x_label = with_intervals("Odds ratio (log scale)", table)
-    if rest := table.attrs.get("left_out"):
-        x_label += "\n" + fill(f"Left out, having no single odds ratio: {listing(rest, 3)}", 60)
-    return finish(ax, x_label, "", event_of(table))
-
-
-def marginal_effects(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw a result of `lk.marginal_effects`.
-
-    Parameters
-    ----------
-    table : DataFrame
-    ax : Axes, optional
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> import logitkit as lk
-    >>> model = lk.fit("switch ~ arsenic + association", lk.load("wells"))
-    >>> marginal_effects(lk.marginal_effects(model)).get_xlabel().splitlines()
-    ['Average change in probability', '(95% delta-method intervals)']
-    """
-    scale = "average change in probability"
-    _expect_scale(table, scale, "marginal_effects", "Pass `lk.marginal_effects(model)`.")
-    x_label = with_intervals(scale.capitalize(), table)
-    return finish(_forest(table, 0, ax), x_label, "", event_of(table))
-
-
-def _expect_scale(table: pd.DataFrame, scale: str, source: str, advice: str) -> None:
-    expect(table, source, "estimate", "conf_low", "conf_high")
-    if (found := table.attrs.get("scale", scale)) != scale:
-        raise LogitkitError(
-            f'This plot is for the scale "{scale}", and that is "{found}". {advice}'
-        )
-
-
-def _forest(table: pd.DataFrame, no_effect: float, ax: Axes | None) -> Axes:
-    if table.empty:
-        raise LogitkitError("There is nothing to draw: the model has no predictors.")
-    ax, rows = axes(ax, (6.4, 1.3 + 0.3 * len(table))), np.arange(len(table))
-    ax.axvline(no_effect, **GUIDE)
-    ax.hlines(rows, table["conf_low"], table["conf_high"], FITTED)
-    ax.plot(table["estimate"], rows, "o", color=FITTED, markersize=6)
-    name_ticks(ax.yaxis, table.index)
-    ax.set_ylim(len(table) - 0.5, -0.5)
-    return ax

@@ -113,10 +113,7 @@ def roc(
     """
     z = critical_value(level)
     cuts = cut(pair(observed, probability, event, any_score=True))
-    # At each distinct score: the share of non-events that an event there beats, and the share
-    # of events that beat a non-event there. Either one averages to the AUC.
-    beats = 1 - (cuts.fp[1:] + cuts.fp[:-1]) / (2 * cuts.non_events)
-    beaten_by = (cuts.tp[1:] + cuts.tp[:-1]) / (2 * cuts.events)
+    beats, beaten_by = cuts.placements
     events, non_events = np.diff(cuts.tp), np.diff(cuts.fp)
     auc = float(events @ beats / cuts.events)
     of_events = _variance_of_mean(beats - auc, events)

@@ -35,6 +35,13 @@ class Cuts:
         """The counts tn, fp, fn and tp."""
         return self.non_events - self.fp, self.fp, self.events - self.tp, self.tp
 
+    @property
+    def placements(self) -> tuple[np.ndarray, np.ndarray]:
+        """At each distinct score: the share of non-events that an event there beats, and the
+        share of events that beat a non-event there. Either one averages to the AUC."""
+        beats = 1 - (self.fp[1:] + self.fp[:-1]) / (2 * self.non_events)
+        return beats, (self.tp[1:] + self.tp[:-1]) / (2 * self.events)
+
     def table(self) -> pd.DataFrame:
         counts = {cell: count.copy() for cell, count in zip(CELLS, self.cells, strict=True)}
         columns = {"threshold": self.threshold.copy(), **counts, **rates(**counts)}

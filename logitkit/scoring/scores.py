@@ -28,6 +28,13 @@ def pair(
     if isinstance(probability, pd.DataFrame) and "probability" in probability:
         probability = probability["probability"]  # of the whole result of `predict`
     outcomes, scores = _column(observed, "observed"), _column(probability, "probability")
+    if isinstance(scores, Predicted) and scores.attrs.get("counted"):
+        raise LogitkitError(
+            "These predictions are for rows that have counts or survey weights, and a score would "
+            "count each row once. Use lk.glance or, for counts, lk.validate, which take "
+            "the model. Or score a table with one row for each observation. For the plain score "
+            "of these rows, pass `probability.to_numpy()`."
+        )
     if len(outcomes) != len(scores):
         response = scores.attrs.get("predicts", [outcomes.name])[0]
         raise LogitkitError(
