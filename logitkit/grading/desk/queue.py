@@ -105,14 +105,14 @@ def _render(standing: Standing, cells: list[Cell], **facts: Any) -> str:
 
 
 def _items(items: Iterable[Item]) -> list[Json]:
-    return [asdict(item) | {"html": markdown(item.text)} for item in items]
+    return [asdict(item) | {"html": markdown(item.text, html=False)} for item in items]
 
 
 def _mark(mark: Mark) -> Json:
     comment = "\n\n".join(mark.comments.values())
     said = {
         "comment": comment,
-        "html": markdown(comment) if comment else "",
+        "html": markdown(comment, html=False) if comment else "",
         "ticket": ticket(mark),
     }
     return {
