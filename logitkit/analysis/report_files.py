@@ -110,7 +110,8 @@ def latex(sheet: Sheet) -> str:
     columns = "l" + "r" * (width - 1)
     note = rf"\noindent\parbox{{\linewidth}}{{\footnotesize {_tex(sheet.note)}}}"
     if len(body) > _LINES_ON_A_PAGE:
-        start = [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
+        start = ["% The columns of a long table line up on the second run of LaTeX."]
+        start += [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
         start += [rf"\begin{{longtable}}{{{columns}}}", *head, r"\endhead"]
         end = [r"\bottomrule", r"\end{longtable}", note, r"\endgroup"]
     else:

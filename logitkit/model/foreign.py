@@ -9,7 +9,7 @@ import pandas as pd
 from logitkit.errors import LogitkitError
 from logitkit.formula.columns import plain
 from logitkit.model.estimates import Estimates
-from logitkit.solver.basis import Basis
+from logitkit.solver.basis import Basis, find_basis
 
 KINDS = {
     "OrderedModel": "Proportional-odds logistic regression",
@@ -93,6 +93,7 @@ def read_foreign(result: Any, method: str | None = None) -> Foreign:
     _check_logit(peer, kind)
     width, params = peer.exog.shape[1], np.ravel(result.params, order="F").astype(float)
     names, response = list(peer.exog_names)[:width], peer.endog_names
+    _check_unique(peer.exog, names)
     _check_converged(result, kind, params, names)
     constants = [name for name, x in zip(names, peer.exog.T, strict=True) if np.ptp(x) == 0]
     covariance, index = np.asarray(result.cov_params()), pd.Index(names)
@@ -144,6 +145,14 @@ def _check_logit(peer: Any, kind: str) -> None:
         not np.isin(peer.endog, (0, 1)).all() or np.size(peer.endog_names) > 2
     ):
         raise LogitkitError(f"The outcome of that {kind} must be 0 or 1 in every row. Recode it.")
+
+
+def _check_unique(exog: np.ndarray, names: list[str]) -> None:
+    """Refuse collinear columns, among which statsmodels may share out an effect in silence."""
+    order = np.argsort(np.ptp(exog, axis=0) > 0, kind="stable")
+    if len(order):
+        intercept = bool((exog[:, order[0]] == 1).all())
+        find_basis(exog[:, order].astype(float), [str(names[j]) for j in order], intercept)
 
 
 def _check_converged(result: Any, kind: str, params: np.ndarray, names: list[str]) -> None:

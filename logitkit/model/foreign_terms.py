@@ -84,6 +84,10 @@ def read_terms(result: Any, method: str | None) -> ForeignTerms:
     slopes = np.linalg.lstsq(ours / spread, theirs)[0] / spread[:, None]
     if (np.abs(ours @ slopes - theirs).max(axis=0) > 1e-7 * np.abs(peer.exog).max(axis=0)).any():
         raise LogitkitError(_UNREADABLE)
+    for term in design.terms.values():  # a column may have been given other units since the fit
+        is_number = all(not factor.levels and factor.width == 1 for factor in term.factors)
+        if is_number and not np.isclose(slopes[term.columns.start - 1], 1).any():
+            raise LogitkitError(_UNREADABLE)
 
     y, keep = np.asarray(peer.endog).astype(int), np.ones(len(X), dtype=bool)
     if fit.kind == "ConditionalLogit":
@@ -95,8 +99,8 @@ def read_terms(result: Any, method: str | None) -> ForeignTerms:
 
 
 _UNREADABLE = (
-    "The terms of that fit can't be rebuilt from its data. Make each transform a column, drop the "
-    "incomplete rows, and fit it again. Or use lk.tidy, which needs no terms."
+    "The terms of that fit can't be rebuilt from its data, which may have changed since. Make each "
+    "transform a column, drop the incomplete rows, and fit it again. Or use lk.tidy."
 )
 
 

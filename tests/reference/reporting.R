@@ -24,6 +24,7 @@ nhanes <- transform(
 cases <- list(
   sim_income = list(outcome ~ age + income, outcome ~ income, read("sim_income")),
   wells = list(switch == "yes" ~ distance + log(arsenic) + education, switch == "yes" ~ distance, read("wells")),
+  contraception = list(use == "yes" ~ age + livch + urban, use == "yes" ~ livch, read("contraception")),
   hmda = list(deny == "yes" ~ chist + phist, deny == "yes" ~ phist, hmda)
 )
 

@@ -168,6 +168,10 @@ UNSOUND = {
         lambda: binomial_gee(*in_sets("hmda")).fit(maxiter=1, start_params=np.zeros(3)),
         "not converged",
     ),
+    "collinear GEE": (
+        lambda: binomial_gee("y ~ arsenic + I(2 * arsenic)", in_sets("wells")[1]).fit(),
+        "collinear",
+    ),
     "separated GEE": (lambda: binomial_gee(*separated()).fit(), "not converged"),
     "separated multinomial": (
         lambda: smf.mnlogit(*separated()).fit(method="bfgs", maxiter=500, disp=0),
@@ -194,3 +198,16 @@ def test_an_unsound_fit_is_refused(name):
 def test_what_needs_a_binary_model_says_what_to_use():
     with pytest.raises(lk.LogitkitError, match="MNLogit, use lk.tidy"):
         lk.odds_ratio(nominal("chile"))
+
+
+def test_dropped_rows_are_found_under_any_index_and_a_later_edit_is_noticed():
+    data = in_sets("contraception")[1].set_axis(np.arange(400) // 2)
+    data["age"] = data["age"].mask(np.arange(400) % 10 == 0)
+    result = binomial_gee("y ~ age + C(livch, Treatment('2'))", data).fit()
+    found = lk.report(result, crude=False)
+    assert "Dropped: 40 (missing values: age 40)" in found.note
+    reference = found.table.loc["Adjusted", "livch", "2"]
+    assert (reference["estimate"], reference["n"]) == (1, (data.dropna()["livch"] == "2").sum())
+    data["age"] /= 10
+    with pytest.raises(lk.LogitkitError, match="may have changed since"):
+        lk.report(result)

@@ -18,6 +18,7 @@ R = json.loads(Path(__file__).with_name("reporting.json").read_text("utf-8"))["v
 CASES = {
     "sim_income": ("outcome ~ age + income", "outcome ~ income"),
     "wells": ("switch ~ distance + log(arsenic) + education", "switch ~ distance"),
+    "contraception": ("use ~ age + livch + urban", "use ~ livch"),
     "hmda": ("deny ~ chist + phist", "deny ~ phist"),
 }
 
