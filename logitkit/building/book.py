@@ -1,21 +1,27 @@
-"""Building the stored chapters into a static site, with Sphinx and MyST-NB. Nothing is run."""
+"""Building the stored chapters into a static site, with Sphinx and MyST-NB."""
 
 import inspect
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from base64 import b64encode
 from dataclasses import fields
+from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
+from urllib.parse import quote
 
 import nbformat
 
 import logitkit
 from logitkit import plots
-from logitkit.building import site
+from logitkit.building import search, site
+from logitkit.building.rehearsal import CHECK, PYTHON, Rehearsed, rehearse
+from logitkit.building.slides import build_slides, slides_of
 from logitkit.display import Result
 from logitkit.errors import LogitkitError
 from logitkit.model.fitted import Model
@@ -24,11 +30,13 @@ from logitkit.paths import handed_out
 ASSIGNMENT = re.compile(r"(?<!\[)`(exercises/[\w-]+/[\w-]+\.ipynb)`")
 # JupyterLab finds a section by the id of the cell that opens it. Here that id becomes a label.
 SECTION_LINK = re.compile(r"\]\([\w.-]*#cell-id=(section-\d+-\d+)\)")
-IN_NOTEBOOK = "Run this cell in the notebook to have your own answer checked."
+POINTER = re.compile(r"(?:<a [^>]*>)?section (\d+)\.(\d+) of ([\w-]+)\.ipynb(?:</a>)?")
 
 
 def build_book(root: Path, out: Path) -> None:
-    """Write the book: chapters, appendix, reference and search. Any warning stops the build.
+    """Write the book: chapters, appendix, reference and search, with the slides in slides/.
+
+    Any warning stops the build.
 
     Parameters
     ----------
@@ -39,20 +47,35 @@ def build_book(root: Path, out: Path) -> None:
     """
     site.require_extra()
     chapters = site.read_chapters(root)
+    turns = rehearse(root, chapters)
+    decks = [chapter.name for chapter in chapters if slides_of(chapter)]
     with site.publishing(out, "book") as built, TemporaryDirectory() as scratch:
         source = Path(scratch, "source").resolve()
         shutil.copytree(site.ASSETS / "book", source)
         site.copy_maths(source / "static/maths")
         site.copy_explorers(source / "static/explorers")
-        _write_chapters(root, chapters, source)
+        _write_chapters(root, chapters, turns, source)
         _write_reference(source / "reference")
-        pages = sorted(path.stem for path in source.glob("chapters/*.md"))
-        site.write("front.md", source / "index.md", chapters=chapters, pages=pages)
+        site.write("install.md", source / "install.md")
+        site.write(
+            "front.md",
+            source / "index.md",
+            chapters=chapters,
+            first=next((c for c in chapters if not c.name.startswith("00")), chapters[0]),
+            decks=decks,
+            pages=sorted(path.stem for path in source.glob("chapters/*.md")),
+            progress={name: _progress(name, found) for name, found in turns.items()},
+        )
         _run_sphinx(source, Path(scratch, "html"))
         shutil.copytree(Path(scratch, "html"), built, dirs_exist_ok=True)
+        search.write_index(built)
+    if decks:
+        build_slides(root, out / "slides")
 
 
-def _write_chapters(root: Path, chapters: list[site.Chapter], source: Path) -> None:
+def _write_chapters(
+    root: Path, chapters: list[site.Chapter], turns: dict[str, list[Rehearsed]], source: Path
+) -> None:
     # Notebooks are left out, so that the book holds only those that are written below.
     left_out = shutil.ignore_patterns(".*", "*.ipynb")
     shutil.copytree(root / "chapters", source / "chapters", ignore=left_out)
@@ -60,21 +83,27 @@ def _write_chapters(root: Path, chapters: list[site.Chapter], source: Path) -> N
         page.write_text(_with_labels(page.read_text(encoding="utf-8")), encoding="utf-8")
 
     def download(mention: re.Match) -> str:
-        name = mention[1]
-        if Path(name) not in handed_out(root):
+        path = Path(mention[1])
+        if path not in handed_out(root):
             return mention[0]
-        (source / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(root / name, source / name)
-        return f"{{download}}`{name} </{name}>`"
+        # The link holds the file, since a browser shows a file that is on disk and won't save it.
+        content = b64encode((root / path).read_bytes()).decode("ascii")
+        address = f"data:application/octet-stream;base64,{content}"
+        return f'<a download="{path.name}" href="{address}">{mention[0]}</a>'
 
     for chapter in chapters:
-        for cell in chapter.notebook.cells:
+        cells = chapter.notebook.cells
+        for cell in cells:
             if cell.cell_type == "markdown":
                 cell.source = _with_labels(ASSIGNMENT.sub(download, cell.source))
                 if cell.get("id", "").startswith("section-"):
                     cell.source = f"({cell.id})=\n{cell.source}"
-            elif cell.cell_type == "code":
-                _for_reading(cell)
+            for output in cell.get("outputs", []):
+                if "text/html" in output.get("data", {}):
+                    output.data["text/html"] = _with_pointer(output.data["text/html"])
+        for turn in turns[chapter.name]:
+            _ask_in_page(chapter, turn)
+        cells[0].source += f"\n\n{_progress(chapter.name, turns[chapter.name], can_forget=True)}"
         nbformat.write(chapter.notebook, source / f"chapters/{chapter.name}.ipynb")
 
 
@@ -82,12 +111,37 @@ def _with_labels(markdown: str) -> str:
     return SECTION_LINK.sub(r"](#\1)", markdown)
 
 
-def _for_reading(cell: nbformat.NotebookNode) -> None:
-    """Reword the outputs that make sense only beside a running kernel."""
-    for position, output in enumerate(cell.outputs):
-        if output.get("data", {}).get("text/plain", "").startswith("No answer yet."):
-            html = f'<p class="in-notebook">{IN_NOTEBOOK}</p>'
-            cell.outputs[position] = nbformat.v4.new_output("display_data", {"text/html": html})
+def _with_pointer(verdict: str) -> str:
+    return POINTER.sub(r'<a href="\3.html#section-\1-\2">section \1.\2</a>', verdict)
+
+
+def _ask_in_page(chapter: site.Chapter, turn: Rehearsed) -> None:
+    """Put a form in place of an exercise's cell, and show what its worked answer prints."""
+    cell, folded = chapter.notebook.cells[turn.position : turn.position + 2]
+    table = turn.table and turn.table | {
+        "said": [(*verdict, _with_pointer(html)) for *verdict, html in turn.table["said"]]
+    }
+    form = site.TEMPLATES.get_template("turn.html").render(
+        id=_id(chapter.name, turn), table=table, as_json=json.dumps(table, separators=(",", ":"))
+    )
+    if not table:  # the cell shows the function's name and arguments
+        form = f"```python\n{CHECK.sub('', cell.source).strip()}\n```\n\n{form}"
+    cell.update(cell_type="markdown", source=form)
+    del cell["outputs"], cell["execution_count"]
+    if turn.printed.strip():
+        end = max(code.end() for code in PYTHON.finditer(folded.source))
+        printed = f'\n\n<pre class="printed">{escape(turn.printed.rstrip())}</pre>\n'
+        folded.source = folded.source[:end] + printed + folded.source[end:]
+
+
+def _id(chapter: str, turn: Rehearsed) -> str:
+    return f"{quote(chapter)}/{turn.name}"
+
+
+def _progress(chapter: str, turns: list[Rehearsed], can_forget: bool = False) -> str:
+    ids = [_id(chapter, turn) for turn in turns]
+    template = site.TEMPLATES.get_template("progress.html")
+    return template.render(ids=ids, can_forget=can_forget) if ids else ""
 
 
 def _write_reference(folder: Path) -> None:

@@ -39,7 +39,7 @@ class Tab:
                 if value := self.evaluate(expression):
                     return value
             time.sleep(0.1)
-        raise AssertionError(f"Never true: {expression}")
+        raise AssertionError(f"Never true at {self.evaluate('location.href')}: {expression}")
 
     def click(self, selector):
         """Click with the mouse on the middle of an element, whatever may cover it."""

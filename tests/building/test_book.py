@@ -1,6 +1,7 @@
 """The book holds all of the chapters and none of the solutions, and needs nothing else."""
 
 import re
+from base64 import b64decode
 
 import pytest
 
@@ -9,7 +10,18 @@ from logitkit import plots
 from logitkit.building.book import build_book
 from logitkit.model.fitted import Model
 from tests.building.pages import bad_addresses, parsed, text
-from tests.chapters.reading import CHAPTERS, ROOT, cells, is_figure, outputs_of, read, text_of
+from tests.chapters.decimals import unsupported
+from tests.chapters.reading import (
+    CHAPTERS,
+    ROOT,
+    cells,
+    exercises,
+    is_figure,
+    outputs_of,
+    printed,
+    read,
+    text_of,
+)
 
 
 def test_every_link_leads_somewhere_and_nothing_is_loaded_from_afar(book):
@@ -31,11 +43,28 @@ def test_each_chapter_keeps_its_figures_formulas_and_folded_answers(book):
         assert all(answer.pre and not answer.has_attr("open") for answer in answers)
 
 
-def test_what_needs_a_kernel_says_so(book):
-    page = parsed(book / "chapters/02_model.html").article.text
-    assert "No answer yet" not in page
-    assert page.count("to have your own answer checked") == page.count("Worked answer")
-    assert "Not right." in parsed(book / "chapters/00_start_here.html").article.text
+def test_each_exercise_takes_an_answer_and_shows_what_its_worked_answer_prints(book):
+    for path in CHAPTERS:
+        notebook, page = read(path), parsed(book / f"chapters/{path.stem}.html").article
+        assert "No answer yet" not in page.text
+        stored = printed(outputs_of(notebook.cells))
+        for exercise, form in zip(exercises(notebook), page.select("form.turn"), strict=True):
+            is_function = notebook.cells[exercise.position].source.startswith("def ")
+            assert (form.button is None) == is_function
+            shown = form.find_next("details").select_one(".printed")
+            assert (shown is not None) == ("print(" in exercise.answer)
+            # The prose quotes what a whole run prints, and the book runs only part of a chapter.
+            assert unsupported(exercise.folded, f"{stored}\n{shown.text if shown else ''}") == []
+
+
+def test_a_stored_verdict_links_to_its_section(book):
+    verdict = parsed(book / "chapters/00_start_here.html").find("b", string="Not right.").parent
+    assert verdict.a["href"] == "00_start_here.html#section-0-2"
+
+
+def test_the_front_page_leads_to_installing_and_to_the_slides(book):
+    linked = {a["href"] for a in parsed(book / "index.html").article.select("a")}
+    assert linked >= {"install.html", "slides/index.html", "slides/01_odds.html"}
 
 
 def test_a_link_that_names_a_section_leads_to_its_heading(book):
@@ -52,7 +81,8 @@ def test_a_link_that_names_a_section_leads_to_its_heading(book):
 
 def test_each_assignment_is_a_download_of_the_students_version(book):
     released = {path.name: path.read_bytes() for path in ROOT.glob("exercises/*/*.ipynb")}
-    assert {path.name: path.read_bytes() for path in book.rglob("*.ipynb")} == released
+    links = [a for path in book.glob("chapters/*.html") for a in parsed(path).select("a[download]")]
+    assert {a["download"]: b64decode(a["href"].partition(",")[2]) for a in links} == released
 
 
 def test_no_file_holds_a_solution_or_a_hidden_test(book):

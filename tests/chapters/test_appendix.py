@@ -92,7 +92,7 @@ def test_the_two_python_columns_give_the_same_numbers(ours, theirs, evaluate):
 @each(LESSONS)
 def test_the_glossary_lists_the_chapters_terms(path):
     (terms,) = [c.source for c in cells(read(path), "markdown") if c.source.startswith("## Terms")]
-    glossary = rows(TEXT[: TEXT.index("## Formula sheet")])
+    glossary = rows(TEXT[: TEXT.index("## Other names")])
     listed = {term for term, _, chapters in glossary if path.name in chapters}
     assert listed == {term for term, _ in rows(terms)}
 
@@ -103,7 +103,7 @@ def test_the_glossary_sends_each_term_to_a_section_that_uses_it():
         for path in LESSONS
         for section in sections(read(path))
     }
-    for term, _, links in rows(TEXT[: TEXT.index("## Formula sheet")]):
+    for term, _, links in rows(TEXT[: TEXT.index("## Other names")]):
         ids = re.findall(r"#cell-id=([\w-]+)", links)
         assert len(ids) == links.count("](") > 0, term
         assert all(re.split("[ ,]", term)[0].lower() in text[id_] for id_ in ids), term

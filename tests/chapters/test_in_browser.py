@@ -28,6 +28,9 @@ FORMULA_7 = "aidrive_comfort ~ age + tech_easy + income"  # the model in chapter
 LIVE = """import logitkit as lk
 from logitkit import plots
 plots.explore_likelihood(lk.fit("y ~ x", lk.load("sim_curve")))"""
+WRONG = """from logitkit import practice
+after_doubling = 1.6
+practice.check(1, "after_doubling")"""
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,8 @@ def lab(tmp_path_factory):
     write(changed, home / "root/02_model.ipynb")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     write(new_notebook(cells=[new_code_cell(LIVE)], metadata=kernel), home / "root/live.ipynb")
+    asked = new_notebook(cells=[new_code_cell(WRONG)], metadata=kernel)
+    write(asked, home / "root/wrong.ipynb")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
@@ -184,6 +189,15 @@ def test_links_land_on_their_sections_in_jupyterlab(context, lab):
     page.get_by_role("tab", name="appendix.md").click()
     page.get_by_role("row", name="Confounder").get_by_role("link").click()
     wait_until_on_screen(page, "1.8")  # in a chapter that was open already
+
+
+def test_a_verdicts_pointer_lands_on_its_section_in_jupyterlab(context, lab):
+    page = open_in_lab(context, lab.format("wrong.ipynb"))
+    session = "jupyterapp.shell.currentWidget.sessionContext"
+    page.wait_for_function(f"{session}?.session?.kernel?.status == 'idle'")
+    command(page, "notebook:run-all-cells")
+    page.get_by_role("link", name="section 1.3 of 01_odds.ipynb").click()
+    wait_until_on_screen(page, "1.3")
 
 
 def test_the_book_has_live_explorers_and_links_that_land(context, book):  # noqa: F811

@@ -5,7 +5,7 @@ from typing import Any
 
 project = html_title = "Logistic regression"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
-exclude_patterns = ["exercises", "static"]  # assignments are downloads, not pages
+exclude_patterns = ["static"]
 
 nb_execution_mode = "off"
 nb_merge_streams = True
@@ -27,11 +27,12 @@ toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_static_path = ["static"]
-html_css_files = ["book.css", "maths/maths.css"]
-html_js_files = ["book.js"]
+html_css_files = ["book.css", "maths/maths.css", "turns.css", "print.css"]
+html_js_files = ["book.js", "calculator.js", "turns.js"]
 html_copy_source = html_show_copyright = html_show_sphinx = html_use_index = False
 html_domain_indices = False
-html_show_search_summary = False  # a summary is fetched, which fails on disk, and shows raw TeX
+templates_path = ["templates"]
+html_additional_pages = {"search": "search.html"}
 pygments_style, pygments_dark_style = "a11y-high-contrast-light", "a11y-dark"
 
 
@@ -45,9 +46,11 @@ def add_explorers(app: Any, page: str, template: str, context: dict[str, Any], _
     """Load Vega, which is large, only on the pages that need it."""
     if 'class="explorer"' in context.get("body", ""):
         app.add_js_file("explorers/vega5.js")
-        app.add_js_file("explorers/explorer.js")
+        app.add_js_file("explorers/explorer.js", priority=900)  # after book.js has fitted them
 
 
 def setup(app: Any) -> None:
+    # The book has its own search, which leads to sections.
+    app.connect("builder-inited", lambda app: setattr(app.builder, "search", False))
     app.connect("html-page-context", add_explorers)
     app.connect("autodoc-process-docstring", keep_whole_sentence, priority=900)
