@@ -19,6 +19,7 @@ from .data.datasets import load
 from .data.reader import read
 from .errors import LogitkitError
 from .model.fitting import fit
+from .model.saved import read_model, save_model
 from .model.survey import Survey
 from .scoring.calibration import brier, calibration, decision_curve, log_loss
 from .scoring.classification import confusion
@@ -68,8 +69,10 @@ __all__ = [
     "probability",
     "profile",
     "read",
+    "read_model",
     "report",
     "roc",
+    "save_model",
     "shift",
     "split",
     "thresholds",

@@ -9,12 +9,18 @@ ROOT = Path(__file__).parents[1]
 
 
 def run_example(page):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    first, *rest = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     with plt.rc_context():
-        exec(example, {})
+        exec("".join([first, *rest]), {})
 
 
-def test_the_fitting_example(capsys):
+def test_the_survey_examples(capsys):
+    run_example("docs/surveys.md")
+    assert re.search(r"1\.24 +1\.02 +1\.5\b", capsys.readouterr().out)
+
+
+def test_the_fitting_example(monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(tmp_path)
     run_example("docs/fitting.md")
     assert "Rows used: 1,704" in capsys.readouterr().out
 

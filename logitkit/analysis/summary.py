@@ -13,9 +13,12 @@ from logitkit.formula.columns import standard
 from logitkit.formula.response import Predicted
 from logitkit.model import Model, as_model
 from logitkit.model.foreign import Foreign, kind_of, read_foreign
+from logitkit.model.saved import SavedModel
 
 
-def about(model: Model | Foreign, scale: str, method: str, level: float) -> dict[str, Any]:
+def about(
+    model: Model | SavedModel | Foreign, scale: str, method: str, level: float
+) -> dict[str, Any]:
     """The facts that a table of estimates carries."""
     facts = {"scale": scale, "method": method, "level": level, "errors": model.estimates.errors}
     return {"event": model.event_label} | facts
@@ -125,6 +128,7 @@ def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95
     Parameters
     ----------
     model : Model
+        Or, with `data`, one from `read_model`.
     data
         By default, the data given to `fit`. A row with a missing predictor stays, as missing.
     level
@@ -144,7 +148,8 @@ def predict(model: Any, data: pd.DataFrame | None = None, *, level: float = 0.95
     >>> round(float(lk.predict(model, person)["probability"].iloc[0]), 3)
     0.551
     """
-    model = as_model(model)
+    if data is None or not isinstance(model, SavedModel):
+        model = as_model(model)
     if data is None:
         data, far = model.source, ""
         if model.used.all():
@@ -177,7 +182,7 @@ class _Predictions(Table):
     _constructor_sliced = Predicted
 
 
-def beyond(model: Model, rows: pd.DataFrame, margin: float = 0) -> str:
+def beyond(model: Model | SavedModel, rows: pd.DataFrame, margin: float = 0) -> str:
     """List the predictors that pass the range of the fit by more than `margin` times its width."""
     found = []
     for name, (low, high) in model.ranges.items():

@@ -176,8 +176,10 @@ class Design:
 def take(values: Any, keep: np.ndarray) -> Any:
     """The rows marked in `keep`, renumbered, and as plain booleans if none is missing now."""
     if not keep.all():
-        values = values[keep]
-        values = values.reset_index(drop=True) if isinstance(values, pd.Series) else values
+        if isinstance(values, pd.Series):
+            values = pd.Series(values.array[keep], None, values.dtype, values.name, copy=False)
+        else:
+            values = values[keep]
     return values.astype(bool) if isinstance(values.dtype, pd.BooleanDtype) else values
 
 

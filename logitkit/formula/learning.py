@@ -20,6 +20,9 @@ MAX_CELLS = 200_000_000  # rows times columns: 1.6 GB, and a fit holds it three 
 
 def _levels(values: pd.Series) -> list[Any]:
     """The levels that occur, in the column's own order."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        occur = np.bincount(values.array.codes + np.int64(1))[1:].nonzero()[0]
+        return [plain(level) for level in values.dtype.categories[occur]]
     return [plain(level) for level in pd.factorize(values, sort=True)[1]]
 
 
@@ -103,8 +106,9 @@ def learn_design(
     terms, names = lay_out(wanted, intercept, rows)
 
     variables = list(dict.fromkeys(v for e in expressions for v in e.variables))
+    bare = {e.variables[0]: factor.levels for e, factor in factors.items() if e.is_column}
     levels = {
-        name: _levels(take(columns[name], keep))
+        name: bare.get(name) or _levels(take(columns[name], keep))
         for name in variables
         if is_categorical(columns[name])
     }

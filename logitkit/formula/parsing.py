@@ -41,6 +41,10 @@ def parse(formula: str, columns: Iterable[Any], reserved: Collection[Any] = ()) 
     names = list(dict.fromkeys(columns))
     try:
         return _parse(formula, names, reserved)
+    except RecursionError:
+        raise LogitkitError(
+            "The formula nests too many brackets or operations. Make that part a column."
+        ) from None
     except LogitkitError:
         if (mended := _with_backticks(formula, names)) == formula:
             raise

@@ -7,6 +7,7 @@ import numpy as np
 
 from logitkit.display import Table
 from logitkit.errors import LogitkitError, ticked
+from logitkit.model.equation import Equation
 from logitkit.model.fitted import Model
 from logitkit.model.fitting import fit
 from logitkit.model.foreign import kind_of
@@ -37,6 +38,11 @@ def as_model(model: Any) -> Model:
         raise LogitkitError(
             f"This needs a binary model. For statsmodels' {kind}, use lk.tidy, with "
             "exponentiate=True for odds ratios, or lk.report or plots.odds_ratios."
+        )
+    if isinstance(model, Equation):
+        raise LogitkitError(
+            "A saved model has none of its rows, which this needs. It can predict new ones, with "
+            "lk.predict(saved, new_rows), and has `coef`, `std_error` and `covariance`."
         )
     peer = getattr(model, "model", None)
     family = getattr(peer, "family", None) if type(peer).__name__ == "GLM" else None

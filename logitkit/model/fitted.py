@@ -262,4 +262,6 @@ class Model(Equation):
         ]
         if self.sampling and self.sampling.is_survey:
             lines.append(f"Survey: {self.sampling.words}. Weighted share: {self.share:.4g}.")
+        elif self.event is not None and self.nobs >= 100 * rows >= 10_000:
+            lines.append("The weights are read as counts. A survey's weights go in lk.Survey.")
         return lines

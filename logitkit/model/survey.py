@@ -70,9 +70,9 @@ class Sampling:
         strata = np.count_nonzero(np.bincount(self.strata[present]))
         if (df := len(present) - strata + 1 - coefficients) < 1:
             raise LogitkitError(
-                f"The rows used lie in {len(present):,} cluster(s) and {strata:,} stratum(s), "
-                f"which leaves no degrees of freedom for {coefficients} coefficient(s). This "
-                f"design can support {len(present) - strata}: use fewer terms or levels."
+                "There are no degrees of freedom left. The rows used can support as many "
+                f"coefficients as their clusters less their strata, {len(present):,} - {strata:,}, "
+                f"and the model has {coefficients}. Use fewer terms or levels."
             )
         return int(df)
 
@@ -99,10 +99,12 @@ def read_survey(survey: Any, data: pd.DataFrame) -> tuple[Sampling, np.ndarray, 
     given = {key: getattr(survey, key) for key in ("weights", "strata", "clusters")}
     parts = {key: _complete(data, part, key) for key, part in given.items() if part is not None}
     weights = _weights(parts["weights"]) if "weights" in parts else np.ones(len(data))
-    stratum = pd.factorize(parts["strata"])[0] if "strata" in parts else np.zeros(len(data), int)
+    stratum = (
+        pd.factorize(parts["strata"].array)[0] if "strata" in parts else np.zeros(len(data), int)
+    )
     cluster = np.arange(len(data))
     if "clusters" in parts:
-        cluster = pd.factorize(pd.factorize(parts["clusters"])[0] * len(data) + stratum)[0]
+        cluster = pd.factorize(pd.factorize(parts["clusters"].array)[0] * len(data) + stratum)[0]
     strata = np.zeros(cluster.max(initial=-1) + 1, int)
     strata[cluster] = stratum
 
@@ -121,7 +123,7 @@ def read_survey(survey: Any, data: pd.DataFrame) -> tuple[Sampling, np.ndarray, 
 
 def _complete(data: pd.DataFrame, given: Any, argument: str) -> pd.Series:
     values = standard(per_row(data, given, argument))
-    if lacking := values.isna().sum():
+    if lacking := np.count_nonzero(pd.isna(values.array)):
         raise LogitkitError(
             f"`{values.name}` is missing in {lacking:,} of the rows, and a design needs the "
             f"{argument} of every row. "
@@ -136,13 +138,14 @@ def _complete(data: pd.DataFrame, given: Any, argument: str) -> pd.Series:
 
 
 def _weights(values: pd.Series) -> np.ndarray:
-    bad = values if values.dtype != float else values[(values < 0) | np.isinf(values)]
-    if len(bad) or not values.any():
+    numbers = values.to_numpy()
+    bad = numbers if values.dtype != float else numbers[(numbers < 0) | np.isinf(numbers)]
+    if len(bad) or not numbers.any():
         raise LogitkitError(
             f"`{values.name}` must hold weights, which are numbers from 0 and not all 0. "
-            f"It holds {listing(map(plain, (bad if len(bad) else values)[:3]))}."
+            f"It holds {listing(map(plain, (bad if len(bad) else numbers)[:3]))}."
         )
-    return values.to_numpy() / values.max()
+    return numbers / numbers.max()
 
 
 def _subgroup(data: pd.DataFrame, subset: Any) -> np.ndarray:
