@@ -96,6 +96,8 @@ def read_survey(survey: Any, data: pd.DataFrame) -> tuple[Sampling, np.ndarray, 
             '`survey` takes a design, as in survey=lk.Survey(weights="weight", strata="stratum", '
             f'clusters="psu"). Got {type(survey).__name__}.'
         )
+    if data.empty:
+        raise LogitkitError("There are no rows to fit.")
     given = {key: getattr(survey, key) for key in ("weights", "strata", "clusters")}
     parts = {key: _complete(data, part, key) for key, part in given.items() if part is not None}
     weights = _weights(parts["weights"]) if "weights" in parts else np.ones(len(data))

@@ -167,3 +167,8 @@ def test_the_remedy_for_a_lonely_cluster_works_and_keeps_clusters_apart():
         lk.fit("y ~ x", data, survey=DESIGN)
     exec(str(caught.value).partition("\n")[2], {"data": data})
     assert "2 strata of s, 21 clusters of c" in repr(lk.fit("y ~ x", data, survey=DESIGN))
+
+
+def test_an_empty_table_is_not_blamed_on_its_weights():
+    with pytest.raises(lk.LogitkitError, match="no rows"):
+        lk.fit("y ~ x", DATA[:0], survey=DESIGN)
