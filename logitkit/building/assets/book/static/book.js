@@ -50,6 +50,18 @@ function fitExplorer(explorer) {
   explorer.dataset.spec = JSON.stringify(spec);
 }
 
+// Formulas and explorers are drawn after the jump to a section, which pushes it out of sight in
+// Firefox. So hold it in place until the reader moves.
+function holdTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (!target || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  const holding = new ResizeObserver(() => target.scrollIntoView());
+  holding.observe(document.querySelector("article"));
+  for (const move of ["wheel", "pointerdown", "keydown", "hashchange"]) {
+    addEventListener(move, () => holding.disconnect(), { once: true, passive: true });
+  }
+}
+
 // Print in dark on white, with the worked answers open, and then put the page back as it was.
 addEventListener("beforeprint", () => {
   const folded = document.querySelectorAll("article details:not([open])"), theme = document.body.dataset.theme;
@@ -78,5 +90,6 @@ addEventListener("DOMContentLoaded", () => {
       for (const drawer of document.querySelectorAll(".sidebar-toggle")) drawer.checked = false;
     });
   }
+  holdTarget();
   new ResizeObserver(focusWhatScrolls).observe(document.querySelector("article"));
 });
