@@ -15,7 +15,8 @@ class Work:
 
     def __init__(self, course, assignment, student):
         self.name, self.student = assignment, student
-        self.notebook = master.read(next(Path(course, "release", assignment).glob("*.ipynb")))
+        released = next(Path(course, "release", assignment).glob("*.ipynb"))
+        self.file, self.notebook = released.name, master.read(released)
         self.source = master.read(next(Path(course, "source", assignment).glob("*.ipynb")))
         self.cells = self.notebook["cells"]
         self.set("student-id", f"student_id = {student!r}")
@@ -76,7 +77,7 @@ class Work:
         return json.dumps(self.notebook, indent=1).encode()
 
     def save(self, folder, name=None):
-        return hand_in(folder, self.student, name or f"{self.name}.ipynb", self.bytes())
+        return hand_in(folder, self.student, name or self.file, self.bytes())
 
 
 def hand_in(folder, student, name, content):
