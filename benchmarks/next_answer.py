@@ -121,7 +121,8 @@ def main() -> None:
     for what, times in steps.items():
         middle = median(times)
         print(
-            f"| {what} | {middle:.0f} ms | {max(times):.0f} ms | {peer:.0f} ms | {peer / middle:.0f}x |"
+            f"| {what} | {middle:.0f} ms | {max(times):.0f} ms | "
+            f"{peer:.0f} ms | {peer / middle:.0f}x |"
         )
 
 

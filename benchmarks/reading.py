@@ -48,7 +48,8 @@ def main():
                     a.iloc[:, :-1], b.iloc[:, :-1], check_dtype=False, check_categorical=False
                 )
                 print(
-                    f"| {kind} | {rows:,} | {duration(ours)} | {duration(theirs)} | {theirs / ours:.2f} |"
+                    f"| {kind} | {rows:,} | {duration(ours)} | {duration(theirs)} | "
+                    f"{theirs / ours:.2f} |"
                 )
 
 
