@@ -19,7 +19,7 @@ SENTENCE = re.compile(r"(?:\\\(.*?\\\)|.)+?(?:[.?!](?= [A-Z\\])|$)")
 def write_index(book: Path) -> None:
     """Index a built book. The index is a script, because a page on disk may not fetch."""
     entries: list[dict[str, Any]] = []
-    names, meanings = defaultdict(list), defaultdict(list)
+    names, meanings = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for path in sorted(book.glob("*/*.html")) + [book / "install.html"]:
         page = path.relative_to(book).as_posix()
         article = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
