@@ -65,7 +65,16 @@ def hand_in(ledger: Ledger, student: str, skill: float, rng: random.Random) -> N
     standing = ledger.standing(student)
     for key, rubric in master.rubrics.items():
         met = [item.id for item in rubric.items if rng.random() < skill]
-        ledger.give(standing, key, Mark(answers[key].seen, rubric.points, ticked=met))
+        ledger.give(
+            standing,
+            key,
+            Mark(
+                answers[key].seen,
+                rubric.points,
+                ticked=met,
+                offered=[item.id for item in rubric.items],
+            ),
+        )
 
 
 def make_term(scratch: Path, root: Path, size: int, assignments: int) -> None:

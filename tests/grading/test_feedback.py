@@ -31,7 +31,8 @@ def marked(new_room):
         ann, bob = ledger.standing("ann"), ledger.standing("bob")
         seen = {key: question.answer.seen for key, question in ann.questions.items()}
         ledger.give(ann, "odds", Mark(seen["odds"], 2, score=1))
-        ledger.give(ann, "essay", Mark(seen["essay"], 3, None, ["ratio"], [], {"essay": COMMENT}))
+        ticks = {"ticked": ["ratio"], "offered": ["ratio", "range"]}
+        ledger.give(ann, "essay", Mark(seen["essay"], 3, comments={"essay": COMMENT}, **ticks))
         note = {"": "Send the **notebook** by Friday."}
         ledger.give(bob, NOTE, Mark(bob.attempt.digest, 0, comments=note))
     room.export()

@@ -76,9 +76,8 @@ def test_a_written_question_is_ranked_only_once_it_is_marked(graded, tmp_path):
     with room.ledger() as ledger:
         for student, met in [("ann", ["range"]), ("bob", ["range"]), ("cy", [])]:
             standing = ledger.standing(student)
-            ledger.give(
-                standing, "essay", Mark(standing.questions["essay"].answer.seen, 3, None, met)
-            )
+            seen = standing.questions["essay"].answer.seen
+            ledger.give(standing, "essay", Mark(seen, 3, ticked=met, offered=["ratio", "range"]))
     room.export()
     first = texts(report(room), "#reteach tr")[1]
     assert first.startswith("Question 4 essay 17% of 4")  # 2 of 12 points
