@@ -75,5 +75,5 @@ def test_solution_earns_all_blank_earns_none_and_a_mistake_costs_only_itself(nam
     assert not errors("solved")
     assert all(errors("blank")[cell].evalue.startswith("No answer yet.") for cell in points)
     for cell, error in errors("mistaken").items():
-        assert messages[cell] in error.evalue
+        assert messages[cell].replace("`", "") in error.evalue
         assert error.traceback == [error.evalue]
