@@ -92,7 +92,8 @@ def formgrader(page, course: Path) -> list[float]:
             time.sleep(0.2)
         # Its maths comes from the internet. Leaving that out can only make it quicker.
         page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
-        page.goto(f"http://127.0.0.1:{port}/formgrader/submissions/{first}/?token={token}")
+        page.set_extra_http_headers({"Authorization": f"token {token}"})
+        page.goto(f"http://127.0.0.1:{port}/formgrader/submissions/{first}/")
         times = []
         for _ in range(10):
             page.wait_for_timeout(THINKING)
