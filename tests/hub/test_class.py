@@ -33,12 +33,13 @@ def hand_in(student, answers):
 
 
 def mark(teacher, student, comment):
-    """Give every written answer 1 point, as Formgrader's page does."""
+    """Give a written answer 1 point, and code that was stopped none, as Formgrader's page does."""
     work = teacher.api("GET", f"formgrader/api/submitted_notebooks/{NAME}/assignment_{NAME}")
     which = {"submission_id": next(w["id"] for w in work if w["student"] == student.name)}
     for grade in teacher.api("GET", "formgrader/api/grades", params=which):
         if grade["needs_manual_grade"]:
-            teacher.api("PUT", f"formgrader/api/grade/{grade['id']}", json={"manual_score": 1})
+            score = {"manual_score": int(grade["auto_score"] is None)}
+            teacher.api("PUT", f"formgrader/api/grade/{grade['id']}", json=score)
     comments = teacher.api("GET", "formgrader/api/comments", params=which)
     reply = next(row["id"] for row in comments if row["name"] == "reply")
     teacher.api("PUT", f"formgrader/api/comment/{reply}", json={"manual_comment": comment})
