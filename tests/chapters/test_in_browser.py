@@ -184,10 +184,10 @@ def test_links_land_on_their_sections_in_jupyterlab(context, lab):
     page.get_by_role("link", name="section 1.6").click()
     wait_until_on_screen(page, "1.6")
     page.evaluate("jupyterapp.commands.execute('markdownviewer:open', {path: 'appendix.md'})")
-    page.get_by_role("row", name="Separation").get_by_role("link").click()
+    page.get_by_role("row", name="Separation").get_by_role("link").first.click()
     wait_until_on_screen(page, "5.8")
     page.get_by_role("tab", name="appendix.md").click()
-    page.get_by_role("row", name="Confounder").get_by_role("link").click()
+    page.get_by_role("row", name="Confounder").get_by_role("link").first.click()
     wait_until_on_screen(page, "1.8")  # in a chapter that was open already
 
 
